@@ -1,0 +1,1 @@
+"""How good suggestions are. Nothing here needs more than numpy."""
