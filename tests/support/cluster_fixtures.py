@@ -1,0 +1,34 @@
+"""A real search server for the tests. They may share it, so each uses names of its own."""
+
+import os
+import secrets
+
+import httpx
+import pytest
+
+from tests.support.servers import any_server
+
+
+@pytest.fixture(scope="session")
+def cluster_url():
+    with any_server() as url:
+        if url is None:
+            stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+            stop("no search server: set LABELKIN_TEST_URL, run `make servers`, or start Docker")
+        yield url
+
+
+@pytest.fixture(scope="session")
+def cluster(cluster_url):
+    """An HTTP client for the server, to set things up and check them without labelkin."""
+    with httpx.Client(base_url=cluster_url, timeout=60, trust_env=False) as client:
+        yield client
+
+
+@pytest.fixture
+def unique_name(cluster):
+    """A name for a collection or an index. Every index that contains it is removed afterwards."""
+    name = f"test{secrets.token_hex(5)}"
+    yield name
+    for index in cluster.get(f"/*{name}*/_alias").json():
+        cluster.delete(f"/{index}")
