@@ -155,6 +155,30 @@ class Vocabulary(Mapping[str, Label]):
         )
 
 
+def merged(labels: Iterable[Label]) -> list[Label]:
+    """One label for each id. The last name wins, and an earlier one becomes a synonym."""
+    versions: dict[str, list[Label]] = defaultdict(list)
+    for label in labels:
+        versions[label.id].append(label)
+    return [alike[0] if len(alike) == 1 else _merged(alike) for alike in versions.values()]
+
+
+def _merged(alike: Sequence[Label]) -> Label:
+    def united(lists: Iterable[Iterable[str]]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(value for values in lists for value in values))
+
+    last = next((label for label in reversed(alike) if label.name), alike[-1])
+    names = united((label.name, *label.synonyms) for label in alike)
+    return replace(
+        last,
+        synonyms=tuple(name for name in names if name and name != last.name),
+        uri=next((label.uri for label in reversed(alike) if label.uri), None),
+        parents=united(label.parents for label in alike),
+        tree_numbers=united(label.tree_numbers for label in alike),
+        excludes=united(label.excludes for label in alike),
+    )
+
+
 def _folded(written: str) -> str:
     return " ".join(unicodedata.normalize("NFC", written).casefold().split())
 

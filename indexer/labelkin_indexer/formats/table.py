@@ -1,0 +1,76 @@
+"""Tables of documents: CSV, TSV and xlsx, PubMed's CSV among them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+from functools import partial
+from typing import NamedTuple
+
+from labelkin_indexer.errors import InputError
+from labelkin_indexer.formats import encounter_tables
+from labelkin_indexer.formats.fields import USUAL_NAMES, Fields, folded
+from labelkin_indexer.formats.files import InputFile
+from labelkin_indexer.formats.records import Record
+from labelkin_indexer.formats.rows import header_of, may_be_table, read_table
+from labelkin_indexer.formats.settings import ReadSettings
+from labelkin_indexer.formats.workbook import is_workbook
+
+_KNOWN = {
+    name for names in (*USUAL_NAMES.values(), *encounter_tables.NAMES.values()) for name in names
+}
+
+
+class TableRow(NamedTuple):
+    """A row as it stood in its file."""
+
+    columns: Sequence[str]
+    cells: Sequence[str]
+    delimiter: str
+
+
+def recognises(file: InputFile) -> bool:
+    if not may_be_table(file):
+        return False
+    if is_workbook(file) or file.suffix in (".csv", ".tsv", ".tab"):
+        return True
+    score = partial(_known_names, settings=file.settings)
+    header = header_of(file, score)
+    # A note may well have a line such as `Title, text`, so a .txt file needs more to count.
+    return len(header) > 1 and score(header) >= (2 if file.suffix == ".txt" else 1)
+
+
+def documents(file: InputFile) -> Iterator[Record]:
+    table = read_table(file, partial(_known_names, settings=file.settings))
+    file.columns = columns = table.columns
+    fields = Fields(columns, file.settings)
+    encounters = encounter_tables.layout_of(fields, file.settings)
+    if encounters is None:
+        fields.check_chosen("column")
+        fields.check_has_content("column")
+    file.holds_encounters = encounters is not None
+    counts = Counter(map(folded, columns))
+    for column in fields.of.values():
+        if counts[folded(column)] > 1:
+            raise InputError(f"several columns are named {column!r}; rename all but one")
+    for file.position, cells, fault in table.rows:
+        file.original = TableRow(columns, cells, table.delimiter)
+        try:
+            if fault:
+                raise InputError(fault)
+            record = {column: _tidy(cell) for column, cell in zip(columns, cells, strict=True)}
+            if encounters:
+                yield from encounters.parts(record)
+            else:
+                yield fields.document(record, as_text=True)
+        except InputError as error:
+            yield file.rejected(error, table.delimiter.join(cells))
+
+
+def _tidy(cell: str) -> str:
+    return cell.strip().replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _known_names(cells: Sequence[str], settings: ReadSettings) -> int:
+    chosen = {folded(name) for name in astuple(settings) if name}
+    names = {folded(cell) for cell in cells if len(cell) < 100}
+    return len(names & (_KNOWN | chosen))
