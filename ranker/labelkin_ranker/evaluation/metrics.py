@@ -1,15 +1,17 @@
 """The measures of a ranking, and of the labels that a cutoff takes from it."""
 
+from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from labelkin_indexer.errors import InputError
 from labelkin_ranker.evaluation.label_sets import Floats, Scores, SetTally, ratio
+from labelkin_ranker.suggestions import Suggestion
 
 Ancestors = Callable[[str], Iterable[str]]
 
@@ -25,6 +27,15 @@ class Outcome:
     ranked: Sequence[str]
     scores: Sequence[float]
     selected: frozenset[str]
+
+    @classmethod
+    def of(cls, true: Iterable[str], suggestions: Sequence[Suggestion]) -> Self:
+        return cls(
+            frozenset(true),
+            [each.id for each in suggestions],
+            array("d", [each.score for each in suggestions]),
+            frozenset(each.id for each in suggestions if each.selected),
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -152,9 +163,9 @@ class Tally:
 
     @cached_property
     def is_probable(self) -> bool:
-        """Whether there are scores, and all of them could be probabilities."""
-        scores = self.scores[~np.isnan(self.scores)]
-        return bool(scores.size and scores.min() >= 0 and scores.max() <= 1)
+        """Whether every label has a score that could be a probability."""
+        labels = sum(min(len(each.ranked), self.limit) for each in self.outcomes)
+        return 0 < labels == int(((self.scores >= 0) & (self.scores <= 1)).sum())
 
     def calibration(self, weights: Floats) -> Floats:
         """For each tenth of probability: its suggestions, their summed scores and their hits."""
