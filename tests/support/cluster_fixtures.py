@@ -2,10 +2,12 @@
 
 import os
 import secrets
+from contextlib import ExitStack, closing
 
 import httpx
 import pytest
 
+from tests.support.proxy import Proxy
 from tests.support.servers import any_server
 
 
@@ -32,3 +34,15 @@ def unique_name(cluster):
     yield name
     for index in cluster.get(f"/*{name}*/_alias").json():
         cluster.delete(f"/{index}")
+
+
+@pytest.fixture
+def make_proxy(cluster_url):
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(closing(Proxy(cluster_url, **options)))
+
+
+@pytest.fixture
+def proxy(make_proxy):
+    """The server, behind a proxy that injects the faults that it is told to."""
+    return make_proxy()

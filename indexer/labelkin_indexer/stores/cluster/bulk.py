@@ -1,7 +1,7 @@
 """Bulk writes in which every item's fate is known."""
 
-import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
@@ -12,14 +12,15 @@ from labelkin_indexer.stores.cluster.connection import (
     Json,
     PassingError,
     cause_of,
+    long_work,
     path_of,
 )
+from labelkin_indexer.stores.unfinished import UnfinishedError
 
 K = TypeVar("K")
 
 _CHUNK_ITEMS = 1000
 _CHUNK_BYTES = 5_000_000
-_IDS_IN_A_MESSAGE = 20
 
 
 class Action(NamedTuple):
@@ -62,48 +63,59 @@ def send(
         connection.retrying(send_the_rest, patient=patient)
 
 
-def load(connection: Connection, index: str, actions: Iterable[Action], *, verb: str) -> None:
+def load(
+    connection: Connection,
+    index: str,
+    actions: Iterable[Action],
+    *,
+    verb: str,
+    check: Callable[[], None] = lambda: None,
+) -> None:
     """Carry out every action and make it searchable, or raise an error that names the rest."""
-    failed: list[str] = []
-    cause, is_given_up, patient = "", False, False
-    for chunk in _chunks(actions):
-        outcomes: dict[str, Json] = {}
-        patient = patient or len(chunk) > 1  # A reviewer's one document is no load.
-        if not is_given_up:
+    unsettled: dict[str, None] = {}
+    refusal, patient = "", False
+
+    def noted() -> Iterator[Action]:
+        for action in actions:
+            unsettled[action.id] = None
+            yield action
+
+    coming = noted()
+    chunks = _chunks(coming)
+    try:
+        check()
+        while True:
+            with long_work():  # Whoever makes the actions may be reading from the cluster.
+                chunk = next(chunks, None)
+            if chunk is None:
+                break
+            patient = patient or len(chunk) > 1  # A reviewer's one document is no load.
+            outcomes: dict[str, Json] = {}
             try:
                 send(connection, path_of(index, "_bulk"), chunk, outcomes, patient=patient)
-            except ClusterError as error:
-                cause, is_given_up = str(error), True
-        for document_id in chunk:
-            outcome = outcomes.get(document_id)
-            if outcome is None or "error" in outcome:
-                failed.append(document_id)
-                cause = cause or f"the search server refused them ({cause_of(outcome)[1]})"
+            finally:
+                for document_id in chunk:
+                    outcome = outcomes.get(document_id)
+                    if outcome and "error" not in outcome:
+                        unsettled.pop(document_id, None)
+                        continue
+                    unsettled[document_id] = None
+                    if outcome:
+                        refusal = f"the search server refused them ({cause_of(outcome)[1]})"
+    except ClusterError as error:
+        with suppress(ClusterError):
+            deque(coming, maxlen=0)
+        if patient:
+            with suppress(ClusterError):
+                connection.attempt("POST", path_of(index, "_refresh"))
+        raise UnfinishedError(unsettled, verb, str(error)) from error
     try:
-        connection.request("POST", path_of(index, "_refresh"), patient=patient and not failed)
-    except ClusterError:
-        if not failed:
-            raise
-    if failed:
-        raise unfinished(failed, verb, cause)
-
-
-def unfinished(ids: Sequence[str], verb: str, cause: str) -> ClusterError:
-    """An error that names these documents: in its line if they are few, or else in a file."""
-    named = ", ".join(ids[:_IDS_IN_A_MESSAGE])
-    if len(ids) > _IDS_IN_A_MESSAGE:
-        named += ", …"
-        with (
-            suppress(OSError),
-            tempfile.NamedTemporaryFile(
-                prefix="labelkin-ids-", suffix=".txt", delete=False
-            ) as file,
-        ):
-            file.writelines(f"{each}\n".encode() for each in ids)
-            file.flush()
-            named += f" all listed in {file.name}"
-    count = "1 document was" if len(ids) == 1 else f"{len(ids):,} documents were"
-    return ClusterError(f"{count} not confirmed as {verb} ({named}): {cause}")
+        connection.request("POST", path_of(index, "_refresh"), patient=patient)
+    except ClusterError as error:
+        cause = f"the documents that were {verb} may not be searchable yet, since {error}"
+        raise UnfinishedError(unsettled, verb, refusal or cause) from error
+    if unsettled:
+        raise UnfinishedError(unsettled, verb, refusal)
 
 
 def _chunks(actions: Iterable[Action]) -> Iterator[dict[str, bytes]]:
@@ -111,10 +123,10 @@ def _chunks(actions: Iterable[Action]) -> Iterator[dict[str, bytes]]:
     chunk: dict[str, bytes] = {}
     size = 0
     for document_id, lines in actions:
-        if chunk and (len(chunk) >= _CHUNK_ITEMS or size + len(lines) > _CHUNK_BYTES):
-            yield chunk
-            chunk, size = {}, 0
         chunk[document_id] = lines
         size += len(lines)
+        if len(chunk) >= _CHUNK_ITEMS or size >= _CHUNK_BYTES:
+            yield chunk
+            chunk, size = {}, 0
     if chunk:
         yield chunk

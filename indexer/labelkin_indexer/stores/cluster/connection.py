@@ -6,7 +6,9 @@ labelkin needs, so this speaks it through the transport that lies under Elastic'
 
 import random
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -28,10 +30,22 @@ Json = dict[str, Any]
 
 PASSING_STATUSES = frozenset({429, 502, 503, 504})
 
+_LASTING_ERRORS = {"index_not_found_exception": 404, "security_exception": 403}
 _BRIEF_SECONDS = 2  # Someone is waiting for the answer.
 _FIRST_PAUSE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 4
 _JSON, _JSON_LINES = "application/json", "application/x-ndjson"
+_is_long_work = ContextVar("is_long_work", default=False)
+
+
+@contextmanager
+def long_work() -> Iterator[None]:
+    """Within it, this thread's reads wait out a restart too, as the writes that they serve do."""
+    token = _is_long_work.set(True)
+    try:
+        yield
+    finally:
+        _is_long_work.reset(token)
 
 
 class PassingError(ClusterError):
@@ -132,6 +146,7 @@ class Connection:
 
     def retrying(self, work: Callable[[], T], *, patient: bool) -> T:
         """Repeat work that meets passing failures: briefly, or for long enough for a restart."""
+        patient = patient or _is_long_work.get()
         wait = self._patience if patient else min(self._patience, _BRIEF_SECONDS)
         pause, deadline = _FIRST_PAUSE_SECONDS, None
         while True:
@@ -155,6 +170,19 @@ class Connection:
             raise self._not_a_search_server() if error.status == 404 else error from None
         except (KeyError, TypeError):
             raise self._not_a_search_server() from None
+
+    def documents(self, wanted: list[Json]) -> list[Json]:
+        """The latest version of each, or `found: false`, by `_index`, `_id` and `routing`."""
+
+        def read() -> list[Json]:
+            hits: list[Json] = self.attempt("POST", "/_mget", {"docs": wanted})["docs"]
+            for hit in hits:
+                if "error" in hit:  # An item has no status, but its type tells what lasts.
+                    kind, _ = cause_of(hit)
+                    self.checked(_LASTING_ERRORS.get(kind, 503), hit)
+            return hits
+
+        return self.retrying(read, patient=False)
 
     def close(self) -> None:
         self._transport.close()

@@ -82,14 +82,14 @@ class ClusterStore:
         self._load(actions, "deleted")
 
     def get(self, ids: Sequence[str]) -> dict[str, Document]:
-        documents = (
-            entries.document_of(hit["_source"])
-            for batch in in_batches(ids, _PAGE)
-            for hit in self._search(
-                query={"terms": {"id": batch}}, size=len(batch), _source=entries.DOCUMENT_FIELDS
-            )["hits"]["hits"]
-        )
-        return {document.id: document for document in documents}
+        where = {"_index": self._index, "_source": entries.DOCUMENT_FIELDS}
+        with self._reading():
+            return {
+                hit["_id"]: entries.document_of(hit["_source"])
+                for batch in in_batches(filter(None, ids), _PAGE)
+                for hit in self._connection.documents([where | {"_id": each} for each in batch])
+                if hit["found"]
+            }
 
     def scan(self) -> Iterator[Document]:
         body = {"size": _PAGE, "_source": entries.DOCUMENT_FIELDS}
@@ -163,14 +163,8 @@ class ClusterStore:
         )
 
     def _load(self, actions: Iterable[bulk.Action], verb: str) -> None:
-        # Asked each time, since a bulk request would make a missing index anew, unmapped.
-        try:
-            self._check_ours()
-        except ClusterError as error:
-            if ids := [action.id for action in actions]:
-                raise bulk.unfinished(ids, verb, str(error)) from error
-            raise
-        bulk.load(self._connection, self._index, actions, verb=verb)
+        # Checked each time, since a bulk request would make a missing index anew, unmapped.
+        bulk.load(self._connection, self._index, actions, verb=verb, check=self._check_ours)
 
     def _neighbours(self, searches: dict[int, Json]) -> dict[int, list[Neighbour]]:
         found: dict[int, list[Neighbour]] = {}
@@ -189,7 +183,8 @@ class ClusterStore:
             if failure:
                 raise failure
 
-        self._connection.retrying(search_the_rest, patient=False)
+        # A full request is training or a file, rather than someone waiting for an answer.
+        self._connection.retrying(search_the_rest, patient=len(searches) == _SEARCHES_IN_A_REQUEST)
         return found
 
     def _search(self, **body: object) -> Json:
