@@ -6,12 +6,15 @@ import unicodedata
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
+from typing import TypeVar
 
 import Stemmer
 
 from labelkin_indexer.document import Document
 from labelkin_indexer.errors import InputError
 from labelkin_indexer.languages import STOP_WORDS, snowball_name
+
+T = TypeVar("T")
 
 VERSION = 1
 """Recorded in each collection. It changes whenever a text's terms could."""
@@ -64,13 +67,13 @@ _PUNCTUATION = (
 )
 
 
-class Memo(dict[str, str]):
+class Memo(dict[str, T]):
     """A bounded cache whose hits run at the speed of a plain dict."""
 
-    def __init__(self, compute: Callable[[str], str]) -> None:
+    def __init__(self, compute: Callable[[str], T]) -> None:
         self._compute = compute
 
-    def __missing__(self, token: str) -> str:
+    def __missing__(self, token: str) -> T:
         if len(self) >= _CACHED_WORDS:
             self.clear()
         value = self[token] = self._compute(token)
@@ -113,6 +116,10 @@ class Analyzer:
         """What a store indexes: stems less stop words, with the title's counted twice."""
         tokens = TOKEN.findall(document.title) * 2 + TOKEN.findall(document.text)
         return list(filter(None, map(self._terms.__getitem__, tokens)))
+
+    def term(self, token: str) -> str:
+        """A token's stem; empty for a stop word or punctuation."""
+        return self._terms[token]
 
     def _term(self, token: str) -> str:
         return self.stem(self.normal_form(token)) if self.kind(token) < Kind.STOP_WORD else ""

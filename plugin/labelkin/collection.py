@@ -15,14 +15,14 @@ from labelkin_indexer.document import Document
 if TYPE_CHECKING:
     from labelkin.ablating import AblateOptions, Ablation
     from labelkin.annotating import AnnotateOptions, AnnotateReport
-    from labelkin.describing import CollectionInfo
+    from labelkin.describing import CollectionInfo, ModelInfo
     from labelkin.evaluating import EvaluateOptions, Evaluation
     from labelkin.exporting import ExportOptions
     from labelkin.indexing import IndexOptions, IndexReport
     from labelkin.reading import Source
     from labelkin.refining import Refinement, RefineOptions
     from labelkin.suggesting import SuggestOptions
-    from labelkin.training import TrainOptions, TrainReport
+    from labelkin.training import TrainOptions
     from labelkin_indexer.vocabulary import Vocabulary
     from labelkin_ranker.suggestions import DocumentSuggestions, RelatedLabel, Suggestion
 
@@ -75,7 +75,7 @@ class Collection:
 
         return index(self._folder, sources, **options)
 
-    def train(self, **options: Unpack[TrainOptions]) -> TrainReport:
+    def train(self, **options: Unpack[TrainOptions]) -> ModelInfo:
         """Learn from the stored documents, and switch to the new model once it is whole."""
         from labelkin.training import train
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
+import secrets
 import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -50,6 +52,7 @@ class Settings:
     url: str | None = None
     shards: int | None = None
     replicas: int | None = None
+    owner: str | None = None  # Marks the indices that are this collection's, and no namesake's.
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class StoredVocabulary:
 
     vocabulary: Vocabulary
     from_files: bool
+    stamp: str = ""  # The file's digest, by which a model knows the vocabulary that it has seen.
 
 
 class CollectionFolder:
@@ -83,6 +87,8 @@ class CollectionFolder:
         if path.exists():
             raise InputError(f"{path} exists already; choose another name, or delete it first")
         analyzer = analysis.analyzer_for(settings.language)
+        if settings.url is not None:
+            settings = replace(settings, owner=secrets.token_hex(8))
         record = asdict(settings) | {"language": iso_code(analyzer.language)}
         with storage_errors(path):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -90,7 +96,12 @@ class CollectionFolder:
                 from labelkin_indexer.stores.cluster import ClusterStore
 
                 ClusterStore.create(
-                    name, settings.url, analyzer, shards=settings.shards, replicas=settings.replicas
+                    name,
+                    settings.url,
+                    analyzer,
+                    shards=settings.shards,
+                    replicas=settings.replicas,
+                    owner=settings.owner,
                 ).close()
             elif settings.shards is not None or settings.replicas is not None:
                 raise InputError("shards and replicas are for a cluster; give its --url too")
@@ -191,6 +202,7 @@ class CollectionFolder:
             self.analyzer,
             shards=settings.shards,
             replicas=settings.replicas,
+            owner=settings.owner,
         )
 
 
@@ -215,15 +227,16 @@ def _path(name: str, home: Home) -> Path:
 
 
 @contextmanager
-def _stored_json(path: Path, remedy: str) -> Iterator[Any]:
+def _stored_json(path: Path, remedy: str) -> Iterator[tuple[Any, bytes]]:
     try:
-        yield orjson.loads(path.read_bytes())
+        content = path.read_bytes()
+        yield orjson.loads(content), content
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise StorageError(f"{path} is unreadable or damaged; {remedy}") from error
 
 
 def _read_settings(path: Path) -> Settings:
-    with _stored_json(path, "restore it from a backup") as record:
+    with _stored_json(path, "restore it from a backup") as (record, _):
         if record["format"] > FORMAT_VERSION or record["analysis"] > analysis.VERSION:
             raise StorageError(
                 f"{path.parent} was written by a newer labelkin, in format {record['format']}; "
@@ -233,5 +246,9 @@ def _read_settings(path: Path) -> Settings:
 
 
 def _read_vocabulary(path: Path) -> StoredVocabulary:
-    with _stored_json(path, "remove it, and index again with the same --vocabulary") as record:
-        return StoredVocabulary(Vocabulary.from_json(record), record["from_files"])
+    with _stored_json(path, "remove it, and index again with the same --vocabulary") as (
+        record,
+        content,
+    ):
+        stamp = hashlib.sha1(content, usedforsecurity=False).hexdigest()
+        return StoredVocabulary(Vocabulary.from_json(record), record["from_files"], stamp)

@@ -10,7 +10,8 @@ class Mention:
     """Words that name a label: characters `start` to `end` of the document's `field`.
 
     `phrase` is the name, synonym or learned phrase that they match. `marks` holds any of
-    `negated`, `hypothetical` and `family`. `note` names the note that they are in.
+    `negated`, `hypothetical` and `family`. `note` names the note that they are in. A `learned`
+    phrase is no name of the label, but words that went with it in training.
     """
 
     field: str
@@ -20,6 +21,7 @@ class Mention:
     phrase: str
     marks: tuple[str, ...] = ()
     note: str | None = None
+    learned: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from labelkin_indexer.stores.embedded.vector_files import VectorFiles
 
 _SPARE_HITS = 4  # Room for the query's own document and its duplicates.
+_MOST_TIES = 500
 
 
 class EmbeddedStore:
@@ -91,8 +92,10 @@ class EmbeddedStore:
         while True:
             hits = self._index.search(query.terms, wanted)
             found = self._database.neighbours(hits, query)
-            if len(found) >= k or len(hits) < wanted:
-                found.sort(key=lambda neighbour: (-neighbour.similarity, neighbour.id))
+            found.sort(key=lambda neighbour: (-neighbour.similarity, neighbour.id))
+            # Documents that tie with the last may be among those not fetched.
+            is_settled = len(found) >= k and found[k - 1].similarity > min(hits.values())
+            if is_settled or len(hits) < wanted or (len(found) >= k and wanted > _MOST_TIES):
                 return found[:k]
             wanted *= 4
 

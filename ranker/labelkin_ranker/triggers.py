@@ -1,0 +1,56 @@
+"""The words that negate what stands near them, put it in doubt, or give it to a relative.
+
+Each entry is a list of phrases with commas between them. `before` triggers reach forward, and
+`after` triggers back. `harmless` phrases only look like triggers. `ends` stop a scope.
+"""
+
+TRIGGERS = {
+    "english": {
+        ("negated", "before"): """no, not, without, never, neither, nor, denies, denied, denying,
+            negative for, absence of, free of, ruled out for, rules out, ruling out, cannot see,
+            fails to reveal, failed to show, unremarkable for""",
+        ("negated", "after"): """ruled out, was excluded, were excluded, is excluded, is absent,
+            was absent, were absent, are absent, negative, not seen, not found, not detected,
+            not observed, not present, not identified, is denied, was denied, were denied""",
+        ("hypothetical", "before"): """if, possible, possibly, probable, probably, suspected,
+            suspicion of, suspicious for, suspecting, rule out, to exclude, concern for,
+            concerning for, question of, questionable, risk of, risk for, evaluate for, watch for,
+            monitor for, return for, in case of, differential diagnosis, may have, might have,
+            may represent, could represent, to prevent, prophylaxis for, screening for""",
+        ("hypothetical", "after"): """was suspected, is suspected, were suspected, is possible,
+            not be ruled out, cannot be ruled out, not be excluded, cannot be excluded,
+            not ruled out, not excluded, is unlikely, was considered""",
+        ("family", "before"): """family history, familial history, fhx, mother, father, sister,
+            brother, parents, aunt, uncle, cousin, grandmother, grandfather, sibling""",
+        ("family", "after"): """in his mother, in her mother, in his father, in her father,
+            in his brother, in her brother, in his sister, in her sister, in the family""",
+        ("harmless", ""): """not only, no change, no increase, no improvement, without difficulty,
+            without improvement, gram negative, not necessarily, whether or not, no doubt,
+            triple negative, mother reports, father reports, mother states, father states,
+            parents report, by his mother, by her mother, by his father, by her father""",
+        ("ends", ""): """but, however, although, though, except, apart from, aside from, yet,
+            because, secondary to, due to, presents, presented, presenting, complains, reports,
+            admits, patient, which, whereas, positive for, and has, and had, and was, and is""",
+    },
+    "spanish": {
+        ("negated", "before"): """no, sin, ni, nunca, tampoco, niega, negaba, negó, ningún,
+            ninguna, ausencia de, negativo para, negativa para, libre de, descartó, descarta,
+            descartaron, descartando, descartándose""",
+        ("negated", "after"): """negativo, negativa, ausente, descartado, descartada""",
+        ("hypothetical", "before"): """si, posible, probable, posiblemente, probablemente,
+            sospecha de, sospecha diagnóstica, sospechó, sospechando, descartar, riesgo de,
+            dudoso, dudosa, diagnóstico diferencial, posibilidad de, en caso de, podría,
+            pudiera, para prevenir, para evitar, profilaxis de, no se descarta,
+            no se puede descartar, sin descartar, sin poder descartar""",
+        ("hypothetical", "after"): """a descartar, por descartar""",
+        ("family", "before"): """antecedentes familiares, historia familiar, madre, padre,
+            hermano, hermana, tío, tía, abuelo, abuela, primo""",
+        ("family", "after"): """en su madre, en su padre, en su hermano, en su hermana,
+            en la familia""",
+        ("harmless", ""): """no solo, sin duda, sin cambios, sin mejoría, gram negativo,
+            no hodgkin, células madre, dura madre, si bien, madre refiere, por su madre""",
+        ("ends", ""): """pero, aunque, sin embargo, no obstante, salvo, excepto, sino, porque,
+            debido a, secundario a, que, acude, consulta, ingresa, paciente, con, y presenta,
+            y se""",
+    },
+}
