@@ -15,7 +15,10 @@ _SHAPES = {
 
 def dotted(code: str, system: str) -> str | None:
     """The code as its publisher writes it (`e119 ` is E11.9), or None if it is not of `system`."""
-    shape = _SHAPES[system].fullmatch(code.strip().upper())
+    code = code.strip().upper()
+    if len(code) > 5 and code[:4].isdigit():  # A data frame saves 4019 as 4019.0.
+        code = code.removesuffix(".0")
+    shape = _SHAPES[system].fullmatch(code)
     return ".".join(filter(None, shape.groups())) if shape else None
 
 

@@ -72,7 +72,10 @@ class Vocabulary(Mapping[str, Label]):
             return written
         if self.system in icd.SYSTEMS and (code := icd.dotted(written, self.system)) in self:
             return code
-        return self._spellings.get(_folded(written))
+        found = self._spellings.get(_folded(written))
+        if found is None and self.system is None and _is_code(written):
+            return self._dotless.get(_folded(written.replace(".", "")))
+        return found
 
     def unlisted_code(self, written: str) -> Label | None:
         """A label for a well-formed code that only refines a listed one, such as S02.0XX."""
@@ -144,6 +147,11 @@ class Vocabulary(Mapping[str, Label]):
         return dict(children)
 
     @cached_property
+    def _dotless(self) -> dict[str, str | None]:
+        """For a plain table of codes, which states no system."""
+        return _unambiguous((code.replace(".", ""), code) for code in self if _is_code(code))
+
+    @cached_property
     def _spellings(self) -> dict[str, str | None]:
         """Later layers win: an id over a name, and a name over a synonym."""
         labels = self._labels.values()
@@ -177,6 +185,10 @@ def _merged(alike: Sequence[Label]) -> Label:
         tree_numbers=united(label.tree_numbers for label in alike),
         excludes=united(label.excludes for label in alike),
     )
+
+
+def _is_code(written: str) -> bool:
+    return any(icd.dotted(written, system) for system in icd.SYSTEMS)
 
 
 def _folded(written: str) -> str:

@@ -43,7 +43,7 @@ def read_documents(
     citations only the newest version comes, and none that a later file deletes.
     """
     settings = ReadSettings(**options)
-    known = vocabulary_from(vocabulary, settings) or Vocabulary()
+    known = vocabulary_from(vocabulary, settings) or Vocabulary(system=settings.code_system)
     entries = _checked(Run(sources, settings, known.system))
     return map(Resolver(known).resolved, _settled(entries))
 

@@ -73,7 +73,10 @@ def layout_of(fields: Fields, settings: ReadSettings) -> Layout | None:
                 f"no column is named {chosen!r}; give --encounter-field one of {listed(columns)}"
             )
     elif found["encounter"] is None or settings.id_field:
-        return None
+        # Rows that state their ICD version are codes, which are never mixed, whatever joins them.
+        if "id" not in fields.of or column_among(columns, ["icdversion"]) is None:
+            return None
+        found["encounter"] = fields.of["id"]
     if "group" in fields.missing and "text" in fields.of and "labels" in fields.of:
         fields.check_chosen("column")
     for part, field in (("text", "text"), ("code", "labels"), ("group", "group")):

@@ -45,13 +45,8 @@ class EncounterJoin:
         self._scratch.run("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def system(self, wanted: str | None) -> str | None:
-        """The one system whose codes are kept."""
-        stated = self.systems & set(icd.SYSTEMS) or self.systems
-        if wanted is not None and wanted not in stated and stated:
-            raise InputError(
-                f"the codes are {' and '.join(sorted(stated))}, but {wanted} is wanted; "
-                "use a collection and a vocabulary of their own system"
-            )
+        """The one system whose codes are kept; None if all are, since none is ICD."""
+        stated = self.systems & set(icd.SYSTEMS)
         if wanted is None and len(stated) > 1:
             raise InputError(
                 f"the codes are {' and '.join(sorted(stated))}, which are never mixed; "
@@ -71,22 +66,22 @@ class EncounterJoin:
         for (id_, group, source, position), own in groupby(rows, itemgetter(0, 1, 2, 3)):
             notes: dict[tuple[str, str], None] = {}
             codes: dict[str, str] = {}
-            has_foreign_codes = False
             for *_, is_code, name, stated, value in own:
                 if not is_code:
                     notes[name, value] = None
-                elif stated in (None, system):
+                elif stated is None or system in (None, stated):
                     codes[_written(value, system)] = name
                 else:
-                    has_foreign_codes = True
-            if has_foreign_codes and not codes:
-                foreign += 1
+                    foreign += 1
+            if not (notes or codes):
                 continue
             try:
                 yield Encounter(_document(id_, group, list(notes), codes))
             except InputError as error:
                 yield Rejected(source, position, f"encounter {id_[:40]!r}: {error}")
-        _left_out(foreign, f"encounters whose codes are not {system}")
+        _left_out(
+            foreign, f"codes that are {' or '.join(sorted(self.systems - {system}))}, not {system}"
+        )
         _left_out(self._homeless, "notes or codes that name no encounter")
 
     def close(self) -> None:

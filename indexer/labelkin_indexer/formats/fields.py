@@ -69,8 +69,10 @@ def split_labels(cell: str) -> list[str]:
     cell = cell.strip()
     if (listing := _printed_list(cell)) is not None:
         return listing
-    if re.fullmatch(r"(<[^<>\s]+>[\s,;|]*)+", cell):
+    if re.fullmatch(r"(?:<[^<>\s]+>[\s,;|]*+)++", cell):
         return re.findall(r"<([^<>]+)>", cell)
+    if re.fullmatch(r"(?:https?://[^\s;|]++[\s;|]*+)++", cell):
+        return re.findall(r"[^\s;|]+", re.sub(r",\s*(?=https?://)", " ", cell))
     parts = re.split(r"[|\r\n]" if "|" in cell else r"[;\r\n]", cell)
     return [label for part in parts for label in _split_codes(part.strip()) if label]
 

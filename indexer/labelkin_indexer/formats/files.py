@@ -59,17 +59,25 @@ class InputFile:
 
     def lines(self, usual_encoding: str = "utf-8") -> Iterator[str]:
         """Each line with its ending as it stands, and with no byte-order mark."""
+        return self._text(usual_encoding, None)
+
+    def blocks(self, characters: int) -> Iterator[str]:
+        """The text in pieces, for a format whose lines may be of any length."""
+        return self._text("utf-8", characters)
+
+    def _text(self, usual_encoding: str, characters: int | None) -> Iterator[str]:
         encoding = self.settings.encoding or usual_encoding
         text = io.TextIOWrapper(self.stream, encoding, newline="")
+        read = text.read if characters else text.readline
         number = 0
         try:
-            for line in iter(partial(text.readline, limits.MAX_RECORD_BYTES), ""):
-                number += 1
-                if len(line) == limits.MAX_RECORD_BYTES:
+            for piece in iter(partial(read, characters or limits.MAX_RECORD_BYTES), ""):
+                number += piece.count("\n") if characters else 1
+                if len(piece) == limits.MAX_RECORD_BYTES:
                     self.position = f"line {number}"
                     raise limits.record_too_large()
                 # Files that were joined end to end have a mark at each seam.
-                yield line.lstrip("\ufeff")
+                yield piece.lstrip("\ufeff")
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 number += error.object.count(b"\n", 0, error.start)

@@ -33,6 +33,8 @@ def documents_from(
         if isinstance(record, Rejected):
             yield record
             continue
+        if isinstance(nested := record.get("metadata"), dict) and "subjects" in record:
+            record = nested | {name: record[name] for name in record if name != "metadata"}  # Annif
         fields = _fields(tuple(record), file.settings)
         if never_found is None:
             never_found = Fields(fields.columns, file.settings)

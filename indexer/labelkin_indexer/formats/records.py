@@ -6,6 +6,8 @@ from typing import Any
 from labelkin_indexer.document import Document
 from labelkin_indexer.errors import InputError
 
+VERSION_FIELD = "pmid_version"  # In the metadata of a citation's second and later versions.
+
 
 @dataclass(frozen=True, slots=True)
 class Rejected:

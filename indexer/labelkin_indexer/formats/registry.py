@@ -15,7 +15,7 @@ F = TypeVar("F", DocumentFormat, VocabularyFormat)
 GROUP = "labelkin.formats"
 
 # Each of these would also take files that belong to one before it, or to any other format.
-_GENERAL = ("bioasq", "json", "jsonl", "annif", "annif-vocabulary", "table", "vocabulary-table")
+_GENERAL = "bioasq json jsonl annif annif-vocabulary table vocabulary-table text".split()
 
 
 def document_formats() -> dict[str, DocumentFormat]:

@@ -27,15 +27,27 @@ class Resolver:
         vocabulary = self._vocabulary
         named = (*document.labels, *document.major, *document.qualifiers)
         is_plain = not document.spans and not document.label_names
-        if not vocabulary or (is_plain and all(map(vocabulary.__contains__, named))):
+        if not (vocabulary or vocabulary.system):
             return document
-        major = [self._id(label) for label in document.major]
+        if is_plain and all(map(vocabulary.__contains__, named)):
+            return document
+
+        def headings(written: str) -> list[Heading]:
+            """A vocabulary with ids of its own, or newer ones, may still know the name."""
+            name = document.label_names.get(written)
+            by_name = name and vocabulary.system not in icd.SYSTEMS  # Codes share names.
+            return self._headings(written) or (self._headings(name or "") if by_name else [])
+
+        def id_of(written: str) -> str:
+            return next((heading.name for heading in headings(written)), written)
+
+        major = [id_of(label) for label in document.major]
         qualifiers: dict[str, tuple[str, ...]] = {}
         for label, names in document.qualifiers.items():
-            _add_qualifiers(qualifiers, self._id(label), names)
+            _add_qualifiers(qualifiers, id_of(label), names)
         labels = []
         for written in document.labels:
-            for label, names, is_major in self._headings(written) or [Heading(written, (), False)]:
+            for label, names, is_major in headings(written) or [Heading(written, (), False)]:
                 labels.append(label)
                 major += [label] * is_major
                 _add_qualifiers(qualifiers, label, names)
@@ -44,12 +56,9 @@ class Resolver:
             labels=tuple(dict.fromkeys(labels)),
             major=tuple(dict.fromkeys(major)),
             qualifiers=qualifiers,
-            label_names={k: name for k, name in document.label_names.items() if not self.ids(k)},
-            spans=tuple(replace(span, label=self._id(span.label)) for span in document.spans),
+            label_names={k: name for k, name in document.label_names.items() if not headings(k)},
+            spans=tuple(replace(span, label=id_of(span.label)) for span in document.spans),
         )
-
-    def _id(self, written: str) -> str:
-        return next(iter(self.ids(written)), written)
 
     def _headings(self, written: str) -> list[Heading]:
         if written not in self._known:
@@ -65,6 +74,9 @@ class Resolver:
             return Heading(label_id, (), False)
         if unlisted := vocabulary.unlisted_code(written):
             return Heading(unlisted.id, (), False)
+        if not vocabulary and vocabulary.system in icd.SYSTEMS:  # Only the system is known.
+            code = icd.dotted(written, vocabulary.system)
+            return Heading(code, (), False) if code else None
         if vocabulary.system == mesh.SYSTEM:
             heading = split_heading(mesh.id_in(written) or written)
             if label_id := vocabulary.resolve(heading.name):

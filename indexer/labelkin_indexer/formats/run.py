@@ -32,6 +32,8 @@ _NOT_DATA = re.compile(
     r"(?i)(readme|licen[sc]e|sha256sums)(\.\w+)?|.*\.(md5|key|html?)|.*_stats\..*"
 )
 
+_LISTS = ("icd-lists", "mesh-ascii", "mesh-trees")  # Vocabularies that come as .txt files.
+
 
 @dataclass
 class Origin:
@@ -136,7 +138,11 @@ class Run:
             warnings.warn(message, LabelkinWarning, stacklevel=2)
 
     def _format_of(self, file: InputFile) -> str | None:
-        return self._settings.input_format or registry.recognised(file, self._formats)
+        name = self._settings.input_format or registry.recognised(file, self._formats)
+        is_guessed_text = name == "text" and not (self._settings.input_format or file.folder)
+        if is_guessed_text and registry.recognised(file, registry.vocabulary_formats()) in _LISTS:
+            return None
+        return name
 
     def _file(self, file: InputFile, name: str, origin: Origin) -> Iterator[Entry]:
         origin.format = name

@@ -6,10 +6,8 @@ import orjson
 
 from labelkin_indexer.document import REVIEWED, Document
 from labelkin_indexer.errors import InputError
-from labelkin_indexer.formats.records import Deletion, Encounter, Revision
+from labelkin_indexer.formats.records import VERSION_FIELD, Deletion, Encounter, Revision
 from labelkin_indexer.formats.scratch import Scratch
-
-VERSION_FIELD = "pmid_version"
 
 _SCHEMA = """CREATE TABLE records (
     id TEXT NOT NULL UNIQUE, is_reviewed, version, revised, is_encounter, body BLOB)"""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from labelkin_indexer.errors import InputError
 from labelkin_indexer.formats import encounter_tables
-from labelkin_indexer.formats.fields import USUAL_NAMES, Fields, folded
+from labelkin_indexer.formats.fields import USUAL_NAMES, Fields, column_among, folded
 from labelkin_indexer.formats.files import InputFile
 from labelkin_indexer.formats.records import Record
 from labelkin_indexer.formats.rows import header_of, may_be_table, read_table
@@ -31,12 +31,19 @@ class TableRow(NamedTuple):
 def recognises(file: InputFile) -> bool:
     if not may_be_table(file):
         return False
-    if is_workbook(file) or file.suffix in (".csv", ".tsv", ".tab"):
+    if is_workbook(file) or (file.suffix in (".csv", ".tsv", ".tab") and not file.folder):
         return True
-    score = partial(_known_names, settings=file.settings)
-    header = header_of(file, score)
-    # A note may well have a line such as `Title, text`, so a .txt file needs more to count.
-    return len(header) > 1 and score(header) >= (2 if file.suffix == ".txt" else 1)
+    header = header_of(file, partial(_known_names, settings=file.settings))
+    parts = set(Fields(header, file.settings).of)
+    parts |= {part for part, names in encounter_tables.NAMES.items() if column_among(header, names)}
+    if file.settings.encounter_field:
+        parts.add("encounter")
+    has_content = parts & {"title", "text", "labels"} or parts >= {"encounter", "code"}
+    if file.suffix == ".txt":  # A note may well hold a line such as `Date, Title`.
+        return bool(has_content and (parts & {"id", "encounter"} or parts >= {"text", "labels"}))
+    if file.folder:  # MIMIC's procedures have the columns of its diagnoses, and other codes.
+        return bool(has_content) and "procedures_icd" not in file.name.lower()
+    return len(header) > 1 or bool(has_content)
 
 
 def documents(file: InputFile) -> Iterator[Record]:
