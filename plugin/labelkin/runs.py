@@ -9,8 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from labelkin.gold_set import TrueLabels, listed
 from labelkin_indexer.document import Document
+from labelkin_indexer.durable import replacing
 from labelkin_indexer.errors import InputError
 from labelkin_indexer.formats.fields import USUAL_NAMES, column_among, identifier, split_labels
 from labelkin_indexer.formats.files import InputFile, opened
@@ -18,6 +21,8 @@ from labelkin_indexer.formats.json_values import object_lines
 from labelkin_indexer.formats.records import Rejected
 from labelkin_indexer.formats.settings import ReadSettings
 from labelkin_indexer.vocabulary import Vocabulary
+from labelkin_ranker.evaluation.breakdowns import name_of
+from labelkin_ranker.evaluation.metrics import Outcome
 from labelkin_ranker.suggestions import Suggestion
 
 Answer = tuple[str, list[Suggestion]]
@@ -35,6 +40,9 @@ class Run:
 
     name: str
     answers: Mapping[str, Sequence[Suggestion]]
+
+    def outcome(self, document_id: str, true: Iterable[str]) -> Outcome:
+        return Outcome.of(true, self.answers.get(document_id, ()))
 
     def check_covers(self, ids: Sequence[str]) -> None:
         if self.answers.keys().isdisjoint(ids):
@@ -70,6 +78,14 @@ def read_run(path: Path, true_labels: TrueLabels, encoding: str | None = None) -
         if not answers:
             raise InputError(f"the run is empty; it must be {_FORMS}")
     return Run(Path(path.name.removesuffix(".gz")).stem, answers)
+
+
+def write_run(path: Path, labels: Mapping[str, Sequence[str]], vocabulary: Vocabulary) -> None:
+    """Each document's label ids, best first, as JSON Lines that `read_run` reads."""
+    with replacing(path) as file:
+        for document_id, ids in labels.items():
+            named = [{"id": each, "name": name_of(each, vocabulary)} for each in ids]
+            file.write(orjson.dumps({"id": document_id, "labels": named}) + b"\n")
 
 
 def _distinct(labels: Iterable[Suggestion]) -> list[Suggestion]:
