@@ -13,6 +13,7 @@ AUTOMATED = "Automated"
 REVIEWED = "Reviewed"
 
 MAX_ID_BYTES = 512  # A search server takes no longer `_id`.
+MAX_YEAR = 9999
 MAX_TEXT_CHARACTERS = 10_000_000  # About fifteen times a record of 100,000 words.
 
 
@@ -61,6 +62,8 @@ class Document:
     def __post_init__(self) -> None:
         if len(self.id.encode(errors="replace")) > MAX_ID_BYTES:
             raise LimitError(f"the id {self.id[:40]!r}… is over the limit of {MAX_ID_BYTES} bytes")
+        if self.year is not None and not 0 <= self.year <= MAX_YEAR:
+            raise InputError(f"'year' must be a year such as 2020, not {self.year}")
         if len(self.title) + len(self.text) > MAX_TEXT_CHARACTERS:
             raise LimitError(f"the text is over the limit of {MAX_TEXT_CHARACTERS:,} characters")
 
@@ -150,11 +153,10 @@ def _label_names(record: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _span(record: object) -> Span:
-    match record:
-        case {"label": str(label), **rest}:
-            offsets = tuple(map(_offsets, _field(rest, "offsets", list) or ()))
-            where = _field(rest, "field", str) or "text"
-            return Span(label, _field(rest, "text", str) or "", offsets, where)
+    if isinstance(record, dict) and isinstance(record.get("label"), str):
+        offsets = tuple(map(_offsets, _field(record, "offsets", list) or ()))
+        where = _field(record, "field", str) or "text"
+        return Span(record["label"], _field(record, "text", str) or "", offsets, where)
     raise InputError("each of 'spans' must be an object with 'label', 'text' and 'offsets'")
 
 

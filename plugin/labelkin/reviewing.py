@@ -74,4 +74,4 @@ def _with_stored_fields(review: Document, old: Document) -> Document:
         notes=old.notes if is_same["text"] else (),
     )
     given = {each.name: value for each in fields(review) if (value := getattr(review, each.name))}
-    return replace(still_true, **given | {"metadata": {**old.metadata, **review.metadata}})
+    return replace(replace(still_true, **given), metadata={**old.metadata, **review.metadata})

@@ -98,7 +98,7 @@ class Fields:
         self.of = {part: column for part, column in found.items() if column is not None}
         taken = {*self.of.values(), *USUAL_NAMES}
         self._others = [column for column in columns if column and column not in taken]
-        self._has_headings = folded(self.of.get("labels", "")) in _MESH_NAMES.split()
+        self.has_headings = folded(self.of.get("labels", "")) in _MESH_NAMES.split()
 
     def check_chosen(self, kind: str) -> None:
         for part, name in self.missing.items():
@@ -129,7 +129,7 @@ class Fields:
         if names:
             values["label_names"] = names
         document = Document.from_json(others | values)
-        if self._has_headings:
+        if self.has_headings:
             return with_headings(replace(document, labels=()), document.labels)
         return document
 

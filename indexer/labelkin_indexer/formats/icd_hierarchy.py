@@ -58,11 +58,13 @@ _CHAPTERS = {
         "Z00-Z99": "Factors influencing health status and contact with health services",
     },
 }
+_NAMES_COMPARED = 12
+_MOST = 0.6
 _LOOSE_ENDS = STOP_WORDS["english"] | {"due", "other", "unspecified", "without", "not", "specified"}
 
 
 def with_hierarchy(labels: Iterable[Label], system: str) -> list[Label]:
-    """Every code gets a parent. What is added for that, or has billable codes below, is not."""
+    """Every code gets a parent. No code that is added, or that others refine, is billable."""
     known = {label.id: label for label in labels}
     orphans = [c for c, label in known.items() if not label.parents and icd.dotted(c, system) == c]
     implied: dict[str, list[str]] = defaultdict(list)
@@ -95,13 +97,25 @@ def _chapter(code: str, system: str) -> str | None:
 
 
 def _shared_words(names: Sequence[str]) -> str:
-    """A name for a category that no file names: `Essential hypertension` for 401's codes."""
-    words = [re.findall(r"[\w'-]+", name) for name in names]
-    shared = set.intersection(*({word.lower() for word in each} for each in words))
-    kept = [word for word in min(words, key=len) if word.lower() in shared]
-    while len(names) > 1 and kept and kept[-1].lower() in _LOOSE_ENDS:
-        kept.pop()
-    while len(names) > 1 and kept and kept[0].lower() in _LOOSE_ENDS:
-        kept.pop(0)
-    name = " ".join(kept)
-    return name[:1].upper() + name[1:]
+    """A name for a category that no file names: the first words that most of its codes share.
+
+    They come from the last code, which as a rule is the category's `unspecified` one.
+    """
+    sample = [_spaced(name) for name in names[:: len(names) // _NAMES_COMPARED + 1]]
+    words = re.finditer(r"[\w'-]+", names[-1])
+    telling = [word for word in words if word[0].lower() not in _LOOSE_ENDS]
+    for at, first in enumerate(telling):
+        found = ""
+        for last in telling[at:]:
+            phrase = names[-1][first.start() : last.end()]
+            if sum(_spaced(phrase) in name for name in sample) < _MOST * len(sample):
+                break
+            found = phrase
+        if found:
+            return found[0].upper() + found[1:]
+    return ""
+
+
+def _spaced(name: str) -> str:
+    """So that `type I` is not found in `type II`."""
+    return f" {name.lower().replace(',', '')} "

@@ -34,6 +34,7 @@ def documents(file: InputFile) -> Iterator[Record]:
             continue
         wrapped = element.iterchildren("MedlineCitation", "BookDocument")
         citation = element if is_bare else next(wrapped, element)
+        file.original = citation
         try:
             yield _citation(citation)
         except InputError as error:

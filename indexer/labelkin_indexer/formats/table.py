@@ -53,6 +53,8 @@ def documents(file: InputFile) -> Iterator[Record]:
     encounters = encounter_tables.layout_of(fields, file.settings)
     if encounters is None:
         fields.check_chosen("column")
+        if "labels" not in fields.of and column_among(columns, ["longtitle", "longdescription"]):
+            raise InputError("this is a vocabulary, not documents; give it after --vocabulary")
         fields.check_has_content("column")
     file.holds_encounters = encounters is not None
     counts = Counter(map(folded, columns))

@@ -66,7 +66,8 @@ def index(
         intake.take(run, progress)
         if from_index is not None:
             run.origins.append(origin := Origin(f"the index {from_index!r}"))
-            intake.take(_their_entries(folder, origin, from_index, query, settings), progress)
+            theirs = _their_entries(folder, origin, from_index, query, settings, progress)
+            intake.take(theirs, silent)
         intake.check_has_labels(run.origins)
         _check_notes_have_codes(folder, run, intake)
 
@@ -117,7 +118,12 @@ def _check_notes_have_codes(folder: CollectionFolder, run: Run, intake: Intake) 
 
 
 def _their_entries(
-    folder: CollectionFolder, origin: Origin, name: str, query: Any, settings: ReadSettings
+    folder: CollectionFolder,
+    origin: Origin,
+    name: str,
+    query: Any,
+    settings: ReadSettings,
+    progress: Progress,
 ) -> Iterator[Entry]:
     from labelkin.their_index import read_index
 
@@ -130,7 +136,7 @@ def _their_entries(
         text_field=settings.text_field,
         labels_field=settings.labels_field,
         group_field=settings.group_field,
-        progress=silent,
+        progress=progress,
     )
     return (Entry(record, origin) for record in records)
 

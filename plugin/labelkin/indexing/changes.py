@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from labelkin_indexer.document import Document
 from labelkin_indexer.formats.resolving import Resolver
 from labelkin_indexer.formats.spool import Spool, is_reviewed, version_of
 from labelkin_indexer.progress import Progress, in_batches
 from labelkin_indexer.stores import Store
+from labelkin_indexer.stores.unfinished import UnfinishedError
 from labelkin_indexer.vocabulary import Vocabulary
 
 _BATCH = 200
@@ -21,21 +23,26 @@ class Changes:
         self._store = store
         self._vocabulary = vocabulary
         self._resolver = Resolver(vocabulary)
+        self._compared = 0
         self.counts: Counter[str] = Counter()
         self.unknown_labels: Counter[str] = Counter()
 
     def apply(self, spool: Spool, progress: Progress) -> None:
         # The spool holds one record an id, so the order of these two does not matter.
-        self._store.upsert(self._documents(spool, progress))
+        try:
+            self._store.upsert(self._documents(spool, progress))
+        except UnfinishedError as error:
+            error.ids += [each.id for each, _ in islice(spool.documents(), self._compared, None)]
+            raise
         self._store.delete(self._deletions(spool))
 
     def _documents(self, spool: Spool, progress: Progress) -> Iterator[Document]:
-        done, total = 0, len(spool)
+        total = len(spool)
         for batch in in_batches(spool.documents(), _BATCH):
-            progress("Storing", done, total)
-            done += len(batch)
+            progress("Storing", self._compared, total)
             stored = self._store.get([document.id for document, _ in batch])
             for read, is_encounter in batch:
+                self._compared += 1
                 old = stored.get(read.id)
                 document = self._resolver.resolved(read)
                 if old and is_encounter:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Unpack
 
@@ -61,19 +63,69 @@ def write_suggestions(
     module, function = _WRITERS[format]
     write = getattr(import_module(f"{__name__}.{module}"), function)
     answers = (Answer(*waiting.popleft(), suggestions) for suggestions in suggest(documents()))
-    for text in write(answers, vocabulary):
-        output.write(text.encode(errors="replace"))
-    output.flush()
+    _write(write(answers, vocabulary), output)
+
+
+def write_reviewed(
+    sources: Sequence[Source],
+    labels: Mapping[int, Sequence[str]],
+    output: BinaryIO,
+    *,
+    vocabulary: Vocabulary,
+    **options: Unpack[ReadOptions],
+) -> str:
+    """Write the sources back with these final labels, by position, and return the file's suffix.
+
+    What cannot come back in its own format comes as whole documents, in JSON Lines.
+    """
+    from labelkin.reading import entries_of
+    from labelkin.writing import reviewed
+    from labelkin_indexer.formats.settings import ReadSettings
+
+    entries = enumerate(entries_of(sources, vocabulary, **options))
+    stream = (
+        reviewed.Reviewed(reviewed.with_labels(document, labels[at]), entry.original, True)
+        if at in labels and tuple(labels[at]) != document.labels
+        else reviewed.Reviewed(document, entry.original, False)
+        for at, (document, entry) in entries
+    )
+    first = next(stream, None)
+    records = chain([first] if first else [], stream)
+    names = {_format_name(source, options) for source in sources}
+    name = names.pop() if len(names) == 1 and first and first.original is not None else None
+    if name == "table" and len(sources) == 1 and first:
+        suffix = ".tsv" if first.original.delimiter == "\t" else ".csv"
+        texts = reviewed.table(records, vocabulary, ReadSettings(**options))
+    elif name == "ris":
+        tag = (options.get("labels_field") or "KW").upper()
+        suffix, texts = ".ris", reviewed.tagged(records, vocabulary, tag)
+    elif name == "medline":
+        suffix, texts = ".nbib", reviewed.tagged(records, vocabulary, "MH")
+    elif name == "pubmed-xml":
+        suffix, texts = ".xml", reviewed.pubmed_xml(records, vocabulary)
+    else:
+        suffix, texts = ".jsonl", reviewed.json_lines(records)
+    _write(texts, output)
+    return suffix
 
 
 def own_format(path: FilePath, **options: Unpack[ReadOptions]) -> str:
     """The output format that gives this file back, or jsonl where there is none."""
+    return _GIVES_BACK.get(_format_name(path, options) or "", "jsonl")
+
+
+def _format_name(source: Source, options: ReadOptions) -> str | None:
     from labelkin_indexer.formats import registry
     from labelkin_indexer.formats.files import opened
     from labelkin_indexer.formats.settings import ReadSettings
 
-    if Path(path).is_dir():
-        return "jsonl"
-    with opened(Path(path), ReadSettings(**options)) as file:
-        name = file.settings.input_format or registry.recognised(file, registry.document_formats())
-    return _GIVES_BACK.get(name or "", "jsonl")
+    if not isinstance(source, str | os.PathLike) or not Path(source).is_file():
+        return None
+    with opened(Path(source), ReadSettings(**options)) as file:
+        return file.settings.input_format or registry.recognised(file, registry.document_formats())
+
+
+def _write(texts: Iterable[str], output: BinaryIO) -> None:
+    for text in texts:
+        output.write(text.encode(errors="replace"))
+    output.flush()

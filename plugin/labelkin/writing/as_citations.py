@@ -7,11 +7,12 @@ from labelkin.writing import Answer
 from labelkin.writing.control_codes import blanked
 from labelkin_indexer.document import Document
 from labelkin_indexer.formats.tagged import Field, TaggedRecord
+from labelkin_indexer.formats.xml_records import one_line
 from labelkin_indexer.vocabulary import Vocabulary
 
 _MEDLINE_WIDTH = 88
-# What PubMed prints after the headings, for a record that has none yet.
-_AFTER_HEADINGS = {"MH": "PMC OTO OT COIS EDAT MHDA CRDT PHST AID PST SO".split(), "KW": ["ER"]}
+# What comes after the headings, for a record that has none yet.
+_AFTER_HEADINGS = "PMC OTO OT COIS EDAT MHDA CRDT PHST AID PST SO ER".split()
 
 
 def ris(answers: Iterable[Answer], vocabulary: Vocabulary) -> Iterator[str]:
@@ -25,7 +26,7 @@ def ris(answers: Iterable[Answer], vocabulary: Vocabulary) -> Iterator[str]:
             ("T2", document.journal),
             ("PY", document.year),
             ("AB", document.text),
-            *(("KW", heading) for heading in _headings(document, vocabulary)),
+            *(("KW", heading) for heading in headings_of(document, vocabulary)),
         ]
         yield _with_suggestions(_record(answer, "ris", own), "KW", answer)
 
@@ -39,7 +40,7 @@ def medline(answers: Iterable[Answer], vocabulary: Vocabulary) -> Iterator[str]:
             ("TI", document.title),
             ("AB", document.text),
             ("JT", document.journal),
-            *(("MH", heading) for heading in _headings(document, vocabulary)),
+            *(("MH", heading) for heading in headings_of(document, vocabulary)),
         ]
         yield _with_suggestions(_record(answer, "medline", own), "MH", answer)
 
@@ -56,8 +57,7 @@ def _record(answer: Answer, format_name: str, own: Iterable[tuple[str, object]])
 
 def _field(format_name: str, tag: str, value: str) -> Field:
     """A value's own line breaks go, so that no text can pass for a tag."""
-    opening, words = f"{tag:<4}- ", " ".join(filter(None, blanked(value).split(" ")))
-    words = words.replace("\n", " ")
+    opening, words = f"{tag:<4}- ", one_line(blanked(value))
     if format_name == "ris":
         return Field(tag, 6, [opening + words])
     lines = textwrap.wrap(
@@ -71,7 +71,7 @@ def _field(format_name: str, tag: str, value: str) -> Field:
     return Field(tag, 6, lines or [opening])
 
 
-def _headings(document: Document, vocabulary: Vocabulary) -> Iterator[str]:
+def headings_of(document: Document, vocabulary: Vocabulary) -> Iterator[str]:
     for label in document.labels:
         name = vocabulary[label].name if label in vocabulary else document.label_names.get(label)
         star = "*" if label in document.major else ""
@@ -79,20 +79,29 @@ def _headings(document: Document, vocabulary: Vocabulary) -> Iterator[str]:
 
 
 def _with_suggestions(record: TaggedRecord, tag: str, answer: Answer) -> str:
-    fields = record.fields
     present = {label.casefold() for label in answer.document.labels}
-    added = [
-        _field(record.format, tag, label.name)
+    new = (
+        label.name
         for label in answer.suggestions.labels
         if not {label.id.casefold(), label.name.casefold()} & present
-    ]
+    )
+    return with_fields(record, tag, new, replacing=False)
+
+
+def with_fields(record: TaggedRecord, tag: str, values: Iterable[str], *, replacing: bool) -> str:
+    """The record's text, with these values after its own for that tag, or in their place."""
+    fields = record.fields
     after_own = [place + 1 for place, field in enumerate(fields) if field.tag == tag]
-    before = (place for place, field in enumerate(fields) if field.tag in _AFTER_HEADINGS[tag])
-    place = after_own[-1] if after_own else next(before, len(fields))
-    lines = [blanked(line) for field in fields[:place] for line in field.lines]
-    while lines and not lines[-1].strip():  # A blank line would end the record for other programs.
-        lines.pop()
-    lines += [blanked(line) for field in added + fields[place:] for line in field.lines]
+    later = (place for place, field in enumerate(fields) if field.tag in _AFTER_HEADINGS)
+    place = after_own[-1] if after_own else next(later, len(fields))
+    before = [field for field in fields[:place] if not (replacing and field.tag == tag)]
+    added = [_field(record.format, tag, value) for value in values]
+    return record.newline.join([*_lines(before), *_lines(added + fields[place:]), "", ""])
+
+
+def _lines(fields: Iterable[Field]) -> list[str]:
+    """With no blank line at the end, where other programs would take the record to stop."""
+    lines = [blanked(line) for field in fields for line in field.lines]
     while lines and not lines[-1].strip():
         lines.pop()
-    return record.newline.join([*lines, "", ""])
+    return lines

@@ -11,7 +11,7 @@ from labelkin_indexer.vocabulary import Vocabulary
 
 def json_lines(answers: Iterable[Answer], vocabulary: Vocabulary) -> Iterator[str]:
     for answer in answers:
-        yield _json(answer.suggestions.to_json()) + "\n"
+        yield json_text(answer.suggestions.to_json()) + "\n"
 
 
 def bioasq_submission(answers: Iterable[Answer], vocabulary: Vocabulary) -> Iterator[str]:
@@ -20,10 +20,10 @@ def bioasq_submission(answers: Iterable[Answer], vocabulary: Vocabulary) -> Iter
     for document, _, suggestions in answers:
         is_number = document.id.isascii() and document.id.isdigit() and document.id[0] != "0"
         pmid = int(document.id) if is_number and len(document.id) < 16 else document.id
-        yield before + _json({"pmid": pmid, "labels": [each.id for each in suggestions.labels]})
+        yield before + json_text({"pmid": pmid, "labels": [each.id for each in suggestions.labels]})
         before = ",\n"
     yield f"{opening if before is opening else chr(10)}]}}\n"
 
 
-def _json(value: object) -> str:
+def json_text(value: object) -> str:
     return escaped(orjson.dumps(value).decode())

@@ -28,7 +28,7 @@ def table(answers: Iterable[Answer], vocabulary: Vocabulary) -> Iterator[str]:
         kept = [place for place, column in enumerate(row.columns) if column not in _ADDED]
         if first is None:
             first = row
-            yield _line([*(row.columns[place] for place in kept), *_ADDED], first.delimiter)
+            yield line_of([*(row.columns[place] for place in kept), *_ADDED], first.delimiter)
         elif row.columns != first.columns:
             raise InputError("the files have different columns; write each to a table of its own")
         added = [
@@ -36,12 +36,12 @@ def table(answers: Iterable[Answer], vocabulary: Vocabulary) -> Iterator[str]:
             "|".join(label.name for label in suggestions.labels),
             "|".join(f"{label.score:.4f}" for label in suggestions.labels),
         ]
-        yield _line([*(row.cells[place] for place in kept), *added], first.delimiter)
+        yield line_of([*(row.cells[place] for place in kept), *added], first.delimiter)
     if first is None:
-        yield _line([*_OWN_COLUMNS, *_ADDED], ",")
+        yield line_of([*_OWN_COLUMNS, *_ADDED], ",")
 
 
-def _line(cells: Sequence[str], delimiter: str) -> str:
+def line_of(cells: Sequence[str], delimiter: str) -> str:
     line = io.StringIO()
     csv.writer(line, delimiter=delimiter, lineterminator="\n").writerow(map(_as_text, cells))
     return line.getvalue()

@@ -12,3 +12,7 @@ def blanked(text: str) -> str:
 
 def escaped(json_text: str) -> str:
     return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text)
+
+
+def referenced(xml_text: str) -> str:
+    return _ACTIVE.sub(lambda found: f"&#{ord(found[0])};", xml_text)
