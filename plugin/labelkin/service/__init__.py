@@ -1,0 +1,1 @@
+"""The HTTP service: suggestions, labels, search, feedback, Annif's API and the review page."""
