@@ -2,34 +2,29 @@
 
 import hashlib
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any, TypedDict
 
 import orjson
 
+from labelkin.annotation_writer import AnnotationWriter
 from labelkin.folder import CollectionFolder
 from labelkin.hit_fields import Fields
 from labelkin.suggesting import suggest_many
 from labelkin.suggestions_field import SUGGESTIONS_FIELD, SuggestionsField
-from labelkin.their_index import SearchQuery, TheirIndex, query_of
-from labelkin_indexer.document import Document
-from labelkin_indexer.errors import ClusterError, InputError
+from labelkin.their_index import MAX_SLICES, SearchQuery, TheirIndex, query_of
+from labelkin_indexer.errors import InputError
 from labelkin_indexer.progress import Progress, silent
-from labelkin_indexer.stores.cluster.connection import Json, RefusedError, long_work, path_of
+from labelkin_indexer.stores.cluster.connection import Json, long_work
 from labelkin_indexer.stores.cluster.own_indices import mark_of
 from labelkin_indexer.stores.cluster.scroll import Scroll
-from labelkin_indexer.stores.cluster.updates import Update, update_unless_edited
-from labelkin_indexer.stores.unfinished import UnfinishedError
 from labelkin_ranker.suggestions import DocumentSuggestions
 
 _PAGE = 256
 _PREVIEWED = 5
-_MAX_SLICES = 1024  # The servers' own limit.
-_RESUME = "run it again to go on from there"
 
 
 class AnnotateOptions(TypedDict, total=False):
@@ -110,101 +105,35 @@ def annotate(
         read = theirs.completed(read, wanted, needs_labels=False)
         target = SuggestionsField(field, folder.name, _fingerprint(model.id, read, choice))
         _check(theirs, read, target, force=force)
-        writer = _Writer(theirs, read, target, partial(suggest_many, folder, model=model, **choice))
+        writer = AnnotationWriter(
+            theirs, read, target, partial(suggest_many, folder, model=model, **choice)
+        )
         if not dry_run:
-            _refresh(theirs)  # So that a killed run's last writes count as done.
-        body = share | {
+            theirs.refresh()  # So that a killed run's last writes count as done.
+        body = {
             "query": {"bool": {"filter": wanted, "must_not": [] if force else target.is_done()}},
             "size": _PREVIEWED if dry_run else _PAGE,
             "seq_no_primary_term": True,
             "_source": writer.fetched,
         }
-        scroll, preview = Scroll(theirs.connection, index, body), []
-        with long_work(), closing(scroll.pages()) as pages:
+        scrolls, preview = theirs.scrolls(body, *share), []
+        with long_work():
             if dry_run:
-                preview = [suggested for _, suggested in writer.suggest(next(pages, []))]
+                preview = [suggested for _, suggested in writer.suggest(_first_hits(scrolls))]
             else:
-                writer.write_all(pages, lambda done: progress("Annotating", done, scroll.total))
+                with closing(_pages(scrolls, progress)) as pages:
+                    writer.write_all(pages)
     return AnnotateReport(
         index=index,
         field=field,
         model=model.id,
         dry_run=dry_run,
-        pending=scroll.total or 0,
+        pending=sum(scroll.total or 0 for scroll in scrolls),
         annotated=writer.counts["annotated"],
         without_text=len(writer.without_text),
         deleted=writer.counts["deleted"],
         preview=tuple(preview),
     )
-
-
-class _Writer:
-    """Suggests for pages of hits and writes them back, and keeps count of what became of each."""
-
-    def __init__(
-        self,
-        theirs: TheirIndex,
-        read: Fields,
-        target: SuggestionsField,
-        suggest: Callable[[list[Document]], Iterator[DocumentSuggestions]],
-    ) -> None:
-        self.counts: Counter[str] = Counter()
-        self.without_text: set[tuple[str, str]] = set()
-        self.fetched = read.to_fetch(target.name)
-        self._theirs = theirs
-        self._read = read
-        self._target = target
-        self._suggest = suggest
-        self._failed: dict[tuple[str, str], str] = {}
-        self._mapped: set[str] = set()
-
-    def suggest(self, hits: list[Json]) -> list[tuple[Json, DocumentSuggestions]]:
-        readable, documents = [], []
-        for hit in hits:
-            self._target.check_hit(hit)
-            try:
-                documents.append(self._read.document(hit))
-            except InputError as error:
-                self._failed[_key(hit)] = str(error)
-                continue
-            readable.append(hit)
-            if not documents[-1].has_text:
-                self.without_text.add(_key(hit))
-        return list(zip(readable, self._suggest(documents), strict=True))
-
-    def write_all(self, pages: Iterator[list[Json]], report: Callable[[int], None]) -> None:
-        connection, done = self._theirs.connection, 0
-        unsettled: dict[tuple[str, str], Json] = {}
-        try:
-            for hits in pages:
-                unsettled = {_key(hit): hit for hit in hits}
-                for hit, fate in update_unless_edited(
-                    connection, hits, self._updates, self.fetched
-                ):
-                    del unsettled[_key(hit)]
-                    if fate in ("updated", "deleted"):
-                        self.counts["annotated" if fate == "updated" else fate] += 1
-                    else:
-                        self._failed[_key(hit)] = fate
-                unsettled = {}
-                report(done := done + len(hits))
-        except ClusterError as error:
-            cause = f"it stopped after {self.counts['annotated']:,}, since {error}; {_RESUME}"
-            ids = (document_id for _, document_id in self._failed | unsettled)
-            raise UnfinishedError(ids, "annotated", cause) from error
-        _refresh(self._theirs)
-        if self._failed:
-            cause = f"{next(iter(self._failed.values()))}; the others are done, so run it again"
-            raise UnfinishedError([each for _, each in self._failed], "annotated", cause)
-
-    def _updates(self, hits: list[Json]) -> list[Update]:
-        target, suggested = self._target, self.suggest(hits)
-        # Mapped just before the first write, so that a refused run leaves the index as it was.
-        for index in {hit["_index"] for hit, _ in suggested} - self._mapped:
-            path = path_of(index, "_mapping")
-            self._theirs.connection.request("PUT", path, target.mapping(), patient=True)
-            self._mapped.add(index)
-        return [Update(hit, {target.name: target.value(labels)}) for hit, labels in suggested]
 
 
 def _check(theirs: TheirIndex, read: Fields, target: SuggestionsField, *, force: bool) -> None:
@@ -216,31 +145,38 @@ def _check(theirs: TheirIndex, read: Fields, target: SuggestionsField, *, force:
         raise InputError(f"{target.name!r} cannot be both read and written; choose another --field")
 
 
-def _share(written: str | None) -> Json:
-    """The server divides by a hash of `_id`, so workers agree however late each starts."""
+def _first_hits(scrolls: list[Scroll]) -> list[Json]:
+    hits: list[Json] = []
+    for scroll in scrolls:
+        with closing(scroll.pages()) as pages:
+            hits += next(pages, [])
+    return hits[:_PREVIEWED]
+
+
+def _pages(scrolls: list[Scroll], progress: Progress) -> Generator[list[Json], None, None]:
+    done = 0
+    for opened, scroll in enumerate(scrolls, 1):
+        with closing(scroll.pages()) as pages:
+            for hits in pages:
+                yield hits
+                estimate = sum(each.total or 0 for each in scrolls) * len(scrolls) // opened
+                progress("Annotating", done := done + len(hits), estimate)
+
+
+def _share(written: str | None) -> tuple[int, int]:
+    """This worker, counted from 0, and the number of workers."""
     if written is None:
-        return {}
+        return 0, 1
     found = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", written)
-    if not found or not 1 <= int(found[1]) <= int(found[2]) <= _MAX_SLICES:
+    if not found or not 1 <= int(found[1]) <= int(found[2]) <= MAX_SLICES:
         raise InputError(
             f"{written!r} is not a slice; write I/N, with I from 1 to N and N up to "
-            f"{_MAX_SLICES}: two workers take 1/2 and 2/2"
+            f"{MAX_SLICES}: two workers take 1/2 and 2/2"
         )
-    worker, workers = map(int, found.groups())
-    return {"slice": {"id": worker - 1, "max": workers}} if workers > 1 else {}
+    return int(found[1]) - 1, int(found[2])
 
 
 def _fingerprint(model_id: str, read: Fields, choice: dict[str, Any]) -> str:
     given = {name: value for name, value in choice.items() if value or type(value) in (int, float)}
     described = orjson.dumps([model_id, read, given], default=sorted)
     return hashlib.blake2b(described, digest_size=8).hexdigest()
-
-
-def _refresh(theirs: TheirIndex) -> None:
-    # It takes a privilege that a writer may lack, and the server refreshes by itself in time.
-    with suppress(RefusedError):
-        theirs.connection.request("POST", path_of(theirs.name, "_refresh"), patient=True)
-
-
-def _key(hit: Json) -> tuple[str, str]:
-    return hit["_index"], hit["_id"]

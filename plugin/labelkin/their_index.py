@@ -1,7 +1,7 @@
 """Reading the documents of a user's own index."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import orjson
@@ -19,6 +19,8 @@ from labelkin_indexer.stores.cluster.connection import Connection, Json, Refused
 from labelkin_indexer.stores.cluster.scroll import Scroll
 
 SearchQuery = str | Mapping[str, Any] | None
+
+MAX_SLICES = 1024  # The servers' own limit.
 
 _PAGE = 500
 _SAMPLE = 20
@@ -66,6 +68,23 @@ class TheirIndex:
         else:
             return fields
         raise InputError(f"{self.name} has {fault} among {listed(sorted(known))}")
+
+    def scrolls(self, body: Json, worker: int, workers: int) -> list[Scroll]:
+        """One worker's share. It goes by `_id`, so workers agree however late each starts."""
+        if workers == 1:
+            return [Scroll(self.connection, self.name, body)]
+        # The server deals out whole shards, which gives one of two workers two of three shards.
+        # With a slice of each shard for each worker, the shares are even.
+        answer = self.connection.request("POST", path_of(self.name, "_search"), {"size": 0})
+        shards = answer["_shards"]["total"]
+        each = shards if shards * workers <= MAX_SLICES else 1
+        slices = ({"id": worker * each + part, "max": workers * each} for part in range(each))
+        return [Scroll(self.connection, self.name, body | {"slice": one}) for one in slices]
+
+    def refresh(self) -> None:
+        # It takes a privilege that a writer may lack, and the server refreshes by itself in time.
+        with suppress(RefusedError):
+            self.connection.request("POST", path_of(self.name, "_refresh"), patient=True)
 
     def _sample(self, query: Json) -> list[Json]:
         body = {"query": query, "size": _SAMPLE}

@@ -11,12 +11,23 @@ from tests.support.proxy import Proxy
 from tests.support.servers import any_server
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "cluster: needs a search server")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "cluster_url" in item.fixturenames:
+            item.add_marker("cluster")
+
+
 @pytest.fixture(scope="session")
 def cluster_url():
     with any_server() as url:
         if url is None:
             stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-            stop("no search server: set LABELKIN_TEST_URL, run `make servers`, or start Docker")
+            stop("no search server: set LABELKIN_TEST_URL, or install one with `make server`")
         yield url
 
 

@@ -16,7 +16,7 @@ from labelkin_indexer.stores.embedded import EmbeddedStore
 ENGLISH = analyzer_for("en")
 
 
-@pytest.fixture(params=["embedded", "cluster"])
+@pytest.fixture(params=["embedded", pytest.param("cluster", marks=pytest.mark.cluster)])
 def reopen(request, tmp_path):
     """Opens the one store anew, as another process would."""
     if request.param == "cluster":

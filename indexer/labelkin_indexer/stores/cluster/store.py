@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _PAGE = 1000
 _SEARCHES_IN_A_REQUEST = 128
+_SEARCHES_AWAITED = 100  # More are training or a file, rather than someone waiting.
 _LOST = "restore it, or delete the collection and index again"
 
 
@@ -183,8 +184,7 @@ class ClusterStore:
             if failure:
                 raise failure
 
-        # A full request is training or a file, rather than someone waiting for an answer.
-        self._connection.retrying(search_the_rest, patient=len(searches) == _SEARCHES_IN_A_REQUEST)
+        self._connection.retrying(search_the_rest, patient=len(searches) > _SEARCHES_AWAITED)
         return found
 
     def _search(self, **body: object) -> Json:
