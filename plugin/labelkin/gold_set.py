@@ -56,11 +56,8 @@ class GoldSet:
     def unlabelled(self, documents: Iterable[Document]) -> Iterator[Document]:
         """The documents to score, as a model may see them. Each is recorded before it is given."""
         for batch in in_batches(filter(self._is_scored, documents), 128):
-            stored = self._store.get([each.id for each in batch if each.id])
-            texts = self._store.known_texts([each.text_hash for each in batch if each.has_text])
+            self._seen["in_index"] += sum(are_indexed(batch, self._store))
             for document in batch:
-                twin = stored.get(document.id)
-                self._seen["in_index"] += bool(twin and twin.labels) or document.text_hash in texts
                 self._record(document)
                 shown = self._shown(document)
                 self._seen["without_text"] += not shown.has_text
@@ -137,10 +134,22 @@ class GoldSet:
     def _shown(self, document: Document) -> Document:
         if self._title_only:
             return Document(id=document.id, title=document.title, group=document.group)
-        return replace(document, labels=(), major=(), qualifiers={}, label_names={}, spans=())
+        return without_answers(document)
 
     def _unknown(self, vocabulary: Vocabulary) -> list[str]:
         return sorted(label for label in set[str]().union(*self.true) if label not in vocabulary)
+
+
+def are_indexed(documents: Sequence[Document], store: Store) -> list[bool]:
+    """Whether a stored, labelled document has the id or the text of each."""
+    stored = store.get([each.id for each in documents if each.id])
+    ids = {each.id for each in stored.values() if each.labels}
+    texts = store.known_texts([each.text_hash for each in documents if each.has_text])
+    return [each.id in ids or each.text_hash in texts for each in documents]
+
+
+def without_answers(document: Document) -> Document:
+    return replace(document, labels=(), major=(), qualifiers={}, label_names={}, spans=())
 
 
 def listed(names: Sequence[str]) -> str:

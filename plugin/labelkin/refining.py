@@ -1,21 +1,21 @@
 """`refine`: specialists for the labels that a model, or another system, gets wrong."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 
+from labelkin.answered import Answered, model_answers, run_answers
 from labelkin.evaluating import FilePath, check_output
 from labelkin.folder import CollectionFolder, storage_errors
 from labelkin.reading import ReadOptions, Source, documents_of
 from labelkin.runs import Run, read_run, write_run
 from labelkin_indexer.document import Document
-from labelkin_indexer.errors import InputError, LabelkinWarning, NotFoundError
+from labelkin_indexer.errors import InputError, NotFoundError
 from labelkin_indexer.progress import Progress, silent
 from labelkin_ranker.evaluation.metrics import Outcome
 from labelkin_ranker.model import Model
@@ -67,8 +67,8 @@ def refine(
     progress: Progress = silent,
     **read_options: Unpack[ReadOptions],
 ) -> Refinement:
-    if run is None and (documents is not None or output is not None):
-        raise InputError("--documents and --output are for another system's output; give --run")
+    if run is None and output is not None:
+        raise InputError("--output is for another system's output; give --run")
     if (worst is not None and worst < 1) or not 0 <= seed < 2**32:
         raise InputError("--worst must be 1 or more, and the seed from 0 to 4294967295")
     if output is not None:
@@ -77,17 +77,14 @@ def refine(
     with folder.lock("train") if changes_model else nullcontext():
         model = folder.models.current()
         wanted = _named(model, labels, check_tags)
-        theirs, texts = None, []
+        sources = [] if documents is None else [documents]
+        given = list(documents_of(sources, folder.vocabulary, **read_options))
         if run is None:
-            answered, outcomes = _held_out(folder, model)
+            theirs, answers = None, model_answers(folder, model, given, progress)
         else:
             theirs = read_run(Path(run), model.true_labels, read_options.get("encoding"))
-            source = (
-                folder.store.get(list(theirs.answers)).values() if documents is None else documents
-            )
-            texts = _texts_of(theirs, documents_of([source], folder.vocabulary, **read_options))
-            answered = [each for each in texts if each.labels]
-            outcomes = [_run_outcome(theirs, each, model) for each in answered]
+            answers = run_answers(folder, model, theirs, given)
+        answered, outcomes = zip(*(each for each in answers if each.document.labels), strict=True)
 
         material = Material.gather(
             answered, folder.store, model.true_labels, folder.analyzer, seed, progress
@@ -108,7 +105,7 @@ def refine(
             kept += [specialist] * trial.kept
 
         if theirs is not None and output is not None and not dry_run:
-            revised = _revised(theirs, kept, texts, model)
+            revised = _revised(theirs, kept, answers, model)
             with storage_errors(Path(output)):
                 write_run(Path(output), revised, model.vocabulary)
         return Refinement(
@@ -133,30 +130,6 @@ def _named(model: Model, labels: Sequence[str], check_tags: bool) -> list[str]:
     return ids + tags * check_tags
 
 
-def _held_out(folder: CollectionFolder, model: Model) -> tuple[list[Document], list[Outcome]]:
-    """Less those that have since been deleted, or have lost their labels or their text."""
-    outcomes = dict(model.held_out)
-    stored = folder.store.get(list(outcomes))
-    usable = [d for key in outcomes if (d := stored.get(key)) and d.labels and d.has_text]
-    if not usable:
-        raise InputError("none of the model's held-out documents is still stored; train again")
-    return usable, [outcomes[each.id] for each in usable]
-
-
-def _texts_of(run: Run, documents: Iterable[Document]) -> list[Document]:
-    texts = {each.id: each for each in documents if each.id in run.answers and each.has_text}
-    if not any(each.labels for each in texts.values()):
-        raise InputError(
-            "found none of the run's documents with its text and labels; give them with --documents"
-        )
-    if lacking := len(run.answers) - len(texts):
-        message = (
-            f"documents of the run whose text was not found, and stay as they are: {lacking:,}"
-        )
-        warnings.warn(message, LabelkinWarning, stacklevel=4)
-    return list(texts.values())
-
-
 def _most_errors(outcomes: Iterable[Outcome], model: Model, count: int) -> list[str]:
     errors = Counter(label for each in outcomes for label in each.true ^ each.selected)
     known = (label for label in errors if label in model.vocabulary)
@@ -168,22 +141,12 @@ def _verdicts(label: str, outcomes: Sequence[Outcome], threshold: float | None) 
     return Verdicts(np.array(scores), np.array([label in o.selected for o in outcomes]), threshold)
 
 
-def _run_outcome(run: Run, document: Document, model: Model) -> Outcome:
-    """Another system's scores may be anything, or absent. Those here follow from the rank."""
-    outcome = run.outcome(document.id, model.true_labels(document))
-    scores = [
-        (0.8 if label in outcome.selected else 0.2) / (1 + rank / 10)
-        for rank, label in enumerate(outcome.ranked)
-    ]
-    return replace(outcome, scores=scores)
-
-
 def _revised(
-    run: Run, specialists: Sequence[Specialist], texts: Sequence[Document], model: Model
+    run: Run, specialists: Sequence[Specialist], answers: Sequence[Answered], model: Model
 ) -> dict[str, list[str]]:
     """Each document's selected labels, in the run's order, and then those that were added."""
     chosen = {key: [e.id for e in labels if e.selected] for key, labels in run.answers.items()}
-    outcomes = [_run_outcome(run, each, model) for each in texts]
+    texts, outcomes = zip(*answers, strict=True)
     table = TermTable.of(texts, model.context.analyzer)
     for specialist in specialists:
         system = _verdicts(specialist.label, outcomes, None)

@@ -31,6 +31,7 @@ Answer = tuple[str, list[Suggestion]]
 _MTI_HEADINGS = ("MH", "ET", "CT")
 _MTI_TYPE = re.compile(r"([A-Z]{2})(?:\d|\+|-[A-Z])?")
 _MTI_REPLACEMENT = re.compile(r'Entry Term Replacement for "+([^"]+)"', re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _FORMS = 'JSON Lines such as {"id": "1", "labels": […]}, or MTI\'s PMID|term|CUI|score|type|…'
 
 
@@ -122,7 +123,7 @@ def _label(item: object) -> Suggestion:
     score, selected = _field(record, "score"), _field(record, "selected")
     if type(written) not in (str, int) or not str(written).strip():
         raise InputError("a label must be an id or a name, or an object with 'id', 'uri' or 'name'")
-    if score is not None and type(score) not in (int, float):
+    if score is not None and not _NUMBER.fullmatch(str(score).strip()):
         raise InputError(f"a score must be a number, not {score!r:.40}")
     if selected not in (None, True, False):
         raise InputError(f"'selected' must be true or false, not {selected!r:.40}")

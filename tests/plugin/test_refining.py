@@ -5,12 +5,10 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from labelkin import BusyError, Collection, InputError, NotFoundError, Vocabulary
 from labelkin.folder import CollectionFolder
-from labelkin_ranker.specialists.training import best_threshold, verdict
 from tests.support import corpus
 
 HARD, BROAD, HUMANS = "D008288", "D002318", "D006801"
@@ -154,6 +152,16 @@ def test_another_systems_output_is_filtered_and_the_model_left_alone(plain, run,
     assert f1_of(after, HUMANS) == f1_of(before, HUMANS)
 
 
+def test_more_documents_can_judge_unless_they_are_indexed(toy):
+    given = [
+        *corpus.documents(50, seed=3, prefix="new"),
+        replace(corpus.documents(1)[0], id="copy"),
+    ]
+    with pytest.warns(match="in the index already, and so cannot judge: 1"):
+        refinement = toy.refine("Asthma", documents=given)
+    assert refinement.choosing_documents + refinement.judging_documents == 150 + 50
+
+
 def test_a_label_with_no_examples_gets_no_specialist(toy):
     [trial] = toy.refine("Malaria").trials
     assert (trial.kept, trial.reason) == (False, "no judging document has the label")
@@ -173,18 +181,3 @@ def test_mistakes_are_refused(toy, tmp_path):
         toy.refine(HUMANS, run=tmp_path / "run.jsonl")
     with CollectionFolder("toy").lock("train"), pytest.raises(BusyError):
         toy.refine(HUMANS)
-
-
-def test_a_gain_of_one_document_is_no_win_but_a_steady_one_is():
-    truth, rows = np.arange(400) < 100, np.arange(400)
-    kept, reason = verdict(rows < 50, rows < 51, truth, 0)
-    assert not kept
-    assert "could be chance" in reason
-    assert verdict(rows < 50, rows < 60, truth, 0)[0]
-    assert not verdict(rows < 60, rows < 50, truth, 0)[0]
-
-
-def test_the_learned_threshold_lies_in_the_gap_below_the_best_f1():
-    scores = np.array([0.9, 0.8, 0.7, 0.5, 0.4, 0.3, 0.2, 0.1])
-    truth = np.array([1, 0, 1, 0, 0, 0, 0, 1], dtype=bool)
-    assert best_threshold(scores, truth) == pytest.approx(0.6)

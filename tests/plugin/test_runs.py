@@ -59,7 +59,7 @@ def test_mti_gives_its_headings_once_each_with_check_tags_first(read, content):
 
 def test_json_labels_are_sorted_by_score_and_keep_their_selection(read):
     labels = [
-        {"name": "heart attack", "score": 0.2, "selected": False},
+        {"name": "heart attack", "score": "0.2", "selected": False},
         {"uri": "http://id.nlm.nih.gov/mesh/D001241", "label": "Aspirine", "score": 0.8},
     ]
     run = read(json.dumps({"PMID": 7, "labels": labels}), "other.jsonl.gz")

@@ -98,6 +98,9 @@ def _print(evaluation: Evaluation, by: tuple[str, ...]) -> None:
 
 def show(table: tables.Table, suffix: str = "") -> None:
     click.echo()
-    print_table(table.columns, table.rows, title=table.title + suffix)
+    if table.rows:
+        print_table(table.columns, table.rows, title=table.title + suffix)
+    else:
+        click.secho(printable(table.title + suffix), bold=True)
     if table.note:
         click.echo(printable(table.note))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from labelkin.refining import Refinement
     from labelkin_ranker.specialists.trial import Trial
 
+_FEW = 20
 _STAGES = {
     "system": "{system}",
     "system_filtered": "{system} + filter",
@@ -39,7 +40,11 @@ _STAGES = {
     type=click.Path(path_type=Path),
     help="Refine another system's output, as JSON Lines or from MTI. The model stays as it is.",
 )
-@click.option("--documents", metavar="FILE", help="The run's documents, if they are not indexed.")
+@click.option(
+    "--documents",
+    metavar="FILE",
+    help="Labelled documents that are not indexed: more to judge on, or those of the run.",
+)
 @click.option("--output", type=click.Path(path_type=Path), help="Write the refined run here.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N")
 @click.option("--format", "output_format", type=click.Choice(["table", "json"]), default="table")
@@ -71,8 +76,12 @@ def _print_trial(trial: Trial, system: str) -> None:
     ]
     title = f"{trial.name} ({trial.id}), true in {trial.positives:,} judging documents"
     outcome = f"The specialist {'wins' if trial.kept else 'does not win'}: {trial.reason}."
-    show(Table(title, ["Method", *SCORE_COLUMNS, "Filter"], rows, outcome))
-    if trial.too_broad:
+    if trial.positives < _FEW:
+        outcome += " To judge it on more documents, give some with --documents."
+    show(
+        Table(title, ["Method", *SCORE_COLUMNS, "Filter"], rows if trial.positives else [], outcome)
+    )
+    if trial.too_broad and trial.positives:
         click.echo(
             f"* Without the {trial.too_broad:,} of the rules' {trial.false_positives:,} false "
             f"positives that have a narrower label. An analysis only: it uses the true labels."

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from importlib.resources import files
+from itertools import islice
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, tostring
 
@@ -21,7 +23,7 @@ from labelkin_ranker.evaluation.metrics import Outcome, Tally
 if TYPE_CHECKING:
     from labelkin.evaluating import Evaluation
 
-_WORST_LABELS = 20
+_WORST = (20, 5)  # Labels, and check tags.
 _EXAMPLES = 3
 _NUMBER = re.compile(r"[-+–\d,. to]*")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -36,30 +38,28 @@ def page(
     """`tallies` are those of `evaluation.systems`; `captions` are each document's id and title."""
     systems = evaluation.systems
     title = f"Evaluation of {evaluation.name}"
-    breakdowns = [
-        [_table(make(each), each, systems) for each in systems]
-        for make in (tables.by_frequency, tables.by_tree, tables.children)
-    ] + [
-        [_table(tables.by_field(each, field), each, systems) for each in systems]
-        for field in evaluation.by_field
-    ]
-    worst = [label for label in evaluation.by_label[:_WORST_LABELS] if label.errors]
     sections = {
-        "Quality": [
-            _table(tables.headline(evaluation), evaluation, [evaluation]),
-            *(
-                _table(make(each), each, systems)
-                for make in (tables.averages, tables.at_ranks)
-                for each in systems
-            ),
+        "Summary": [
+            _table(tables.headline(evaluation), ""),
+            tag("div", *_charts(systems, tallies), class_="pair"),
         ],
-        "Curves": [tag("div", *_charts(systems, tallies), class_="pair")],
-        "Break-downs": [table for group in breakdowns for table in group],
-        "Worst labels": [
-            *(_worst_label(each, tallies[0].outcomes, captions, vocabulary) for each in worst),
-            *([] if worst else [tag("p", "No label was wrong or missed.")]),
-        ],
+        "Metrics": _for_each(systems, [tables.averages, tables.at_ranks]),
+        "Break-downs": _for_each(
+            systems,
+            [
+                tables.by_frequency,
+                tables.by_tree,
+                tables.children,
+                *(partial(tables.by_field, field=field) for field in evaluation.by_field),
+            ],
+        ),
     }
+    # Check tags are so common that they would crowd out every other label.
+    for are_tags, name in [(False, "Worst labels"), (True, "Worst check tags")]:
+        kind = (e for e in evaluation.by_label if vocabulary.is_check_tag(e.id) == are_tags)
+        if worst := [each for each in islice(kind, _WORST[are_tags]) if each.errors]:
+            outcomes = tallies[0].outcomes
+            sections[name] = [_worst_label(each, outcomes, captions, vocabulary) for each in worst]
     anchors = {name: name.lower().replace(" ", "-") for name in sections}
     head = tag(
         "head",
@@ -81,7 +81,14 @@ def page(
     return f"<!doctype html>\n{html}\n".encode(errors="replace")
 
 
-def _table(table: Table, system: Assessment, systems: Sequence[Assessment]) -> Element:
+def _for_each(
+    systems: Sequence[Assessment], kinds: Sequence[Callable[[Assessment], Table]]
+) -> list[Element]:
+    made = ((make(each), each.name) for make in kinds for each in systems)
+    return [_table(table, table.title + f": {name}" * (len(systems) > 1)) for table, name in made]
+
+
+def _table(table: Table, heading: str) -> Element:
     kinds = [
         "number" if all(_NUMBER.fullmatch(row[column]) for row in table.rows) else "text"
         for column in range(len(table.columns))
@@ -94,7 +101,7 @@ def _table(table: Table, system: Assessment, systems: Sequence[Assessment]) -> E
     grid = tag("table", tag("thead", row("th", table.columns)), body)
     return tag(
         "div",
-        tag("h3", f"{table.title}: {system.name}" if len(systems) > 1 else table.title),
+        tag("h3", heading) if heading else "",
         tag("div", grid, class_="scrolls", tabindex=0) if table.rows else "",
         tag("p", table.note, class_="note") if table.note else "",
     )

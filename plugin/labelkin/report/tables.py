@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 SCORE_COLUMNS = ("Precision", "Recall", "F1", "F2")
 _MOST_ROWS = 30
+_OF_SELECTED = "Micro and macro scores with no @ are of the selected labels."
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def headline(evaluation: Evaluation) -> Table:
         ]
         rows.append(["Candidate recall", figure(ours.candidate_recall), ""])
         rows.append(["Calibration error", figure(ours.calibration_error), ""])
-        return Table("Summary", ["Metric", "Value", "95% interval"], rows)
+        return Table("Summary", ["Metric", "Value", "95% interval"], rows, _OF_SELECTED)
     theirs = evaluation.run.metrics
     rows = [
         [
@@ -86,7 +87,8 @@ def headline(evaluation: Evaluation) -> Table:
     ]:
         rows.append([name, *map(figure, values), "", "", ""])
     columns = ["Metric", evaluation.name, evaluation.run.name, "Difference", "95% interval", "p"]
-    return Table("Summary", columns, rows, "By a paired bootstrap; 0.001 is the least p it gives.")
+    note = f"{_OF_SELECTED} The bootstrap is paired, and gives no p below 0.001."
+    return Table("Summary", columns, rows, note)
 
 
 def averages(system: Assessment) -> Table:

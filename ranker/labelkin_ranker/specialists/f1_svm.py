@@ -1,29 +1,55 @@
 """The SVM whose loss is 1 - F1 of the whole training set (Joachims 2005, algorithm 2)."""
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import nnls
 from scipy.sparse import csr_array
 
 from labelkin_ranker.evaluation.label_sets import Floats
+from labelkin_ranker.specialists.decisions import best_threshold
 from labelkin_ranker.specialists.filters import Hyperplane
 from labelkin_ranker.specialists.rules import Flags
 
-_STEPS = 60
+_MOST_PLANES = 120
+_TOLERANCE = 0.02
 
 
 def fit_f1_svm(features: csr_array, truth: Flags) -> Hyperplane:
-    """Minimises Joachims's objective directly, with L-BFGS in place of his cutting planes."""
-
-    def objective(weights: Floats) -> tuple[float, Floats]:
+    """By cutting planes: each round adds the most violated labelling, and solves for all so far."""
+    features = features.astype(np.float64)
+    by_term = features.T.tocsr()
+    # The first plane is the true labelling, which has no loss.
+    planes, losses = np.zeros((_MOST_PLANES + 1, features.shape[1] + 1)), np.zeros(_MOST_PLANES + 1)
+    gram = np.zeros((len(planes), len(planes)))
+    weights = best = np.zeros(planes.shape[1])
+    least = np.inf
+    for count in range(2, len(planes) + 1):
         chosen, violation = most_violating(Hyperplane(weights).margins(features), truth)
-        flips = chosen.astype(np.float64) - truth
-        slope = np.append(features.T @ flips, flips.sum())
-        return float(weights @ weights) / 2 + violation, weights + slope
+        if (objective := weights @ weights / 2 + violation) < least:
+            least, best = objective, weights
+        flips: Floats = truth - chosen.astype(np.float64)
+        plane = planes[count - 1] = np.append(by_term @ flips, flips.sum())
+        losses[count - 1] = violation + plane @ weights
+        gram[count - 1, :count] = gram[:count, count - 1] = planes[:count] @ plane
+        shares = _mixture(gram[:count, :count], losses[:count])
+        weights = shares @ planes[:count]
+        if least - (shares @ losses[:count] - weights @ weights / 2) <= _TOLERANCE * least:
+            break
+    if least > (1 - _TOLERANCE) * 2 * truth.sum():
+        # The classes overlap so much that no hyperplane's bound on the loss beats that of zero
+        # weights. The class means still give a direction, and the best F1 along it a bias.
+        direction = features[truth].mean(axis=0) - features[~truth].mean(axis=0)
+        best = np.append(direction, -best_threshold(features @ direction, truth))
+    return Hyperplane(best)
 
-    # At zero every labelling ties, and no direction is a descent.
-    start = np.append(features[truth].mean(axis=0) - features[~truth].mean(axis=0), 0)
-    found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS})
-    return Hyperplane(found.x)
+
+def _mixture(gram: Floats, losses: Floats) -> Floats:
+    """The dual problem, as non-negative least squares that holds the sum near 1 by a penalty."""
+    stiffness = 1000 * (losses.max() + 1)
+    ridge = 1e-10 * (stiffness + gram.max()) * np.eye(len(gram))
+    root = cholesky(gram + stiffness + ridge)
+    target = solve_triangular(root, losses + stiffness, trans="T")
+    return np.asarray(nnls(root, target, maxiter=50 * len(gram))[0])
 
 
 def most_violating(margins: Floats, truth: Flags) -> tuple[Flags, float]:

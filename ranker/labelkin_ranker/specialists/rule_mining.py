@@ -111,11 +111,14 @@ def _positive_branches(tree: Any) -> Iterator[frozenset[int]]:
     paths = [(0, frozenset[int]())]
     while paths:
         node, present = paths.pop()
-        if present and _is_positive(tree, node):
-            yield present
-        elif tree.children_left[node] >= 0:
-            paths.append((tree.children_left[node], present))
-            paths.append((tree.children_right[node], present | {int(tree.feature[node])}))
+        without, holding = tree.children_left[node], tree.children_right[node]
+        if without >= 0:
+            longer = present | {int(tree.feature[node])}
+            paths.append((without, present))
+            if _is_positive(tree, holding):
+                yield longer
+            else:
+                paths.append((holding, longer))
 
 
 def _exclusions(tree: Any) -> set[int]:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from labelkin_indexer.vocabulary import Vocabulary
 from labelkin_ranker.evaluation.breakdowns import name_of
-from labelkin_ranker.evaluation.label_sets import Floats, Scores, score_columns
+from labelkin_ranker.evaluation.label_sets import Floats, Scores
+from labelkin_ranker.specialists.decisions import best_threshold, fit_weights, verdict
 from labelkin_ranker.specialists.filter_choice import MIN_EXAMPLES, FilterCases
 from labelkin_ranker.specialists.filters import Filter
 from labelkin_ranker.specialists.material import Material
@@ -16,10 +16,6 @@ from labelkin_ranker.specialists.rule_mining import mine_rules
 from labelkin_ranker.specialists.rules import Flags, Rule, meets, passes
 from labelkin_ranker.specialists.specialist import Specialist, log_odds, logistic, signals
 from labelkin_ranker.specialists.trial import RuleReport, Stage, Trial
-
-_CAUTION = 2.0  # The penalty on the weights: with few examples, a score stays near the system's.
-_RESAMPLES = 1000
-_SURENESS = 0.9
 
 
 @dataclass(frozen=True)
@@ -107,49 +103,6 @@ def train_specialist(
         too_broad=int(too_broad.sum()),
     )
     return specialist, trial
-
-
-def fit_weights(evidence: Floats, odds: Floats, truth: Flags) -> Floats:
-    """Logistic regression that starts from the system's own log odds."""
-    scales = np.maximum(np.abs(evidence).max(axis=0, initial=0), 1e-9) / 4
-    scaled = evidence / scales
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        revised = odds + scaled @ weights
-        misfit = np.logaddexp(0, np.where(truth, -revised, revised)).sum()
-        slope = (logistic(revised) - truth) @ scaled + _CAUTION * weights
-        return float(misfit + _CAUTION * weights @ weights / 2), slope
-
-    return np.asarray(minimize(loss, np.zeros(len(scales)), jac=True).x / scales)
-
-
-def best_threshold(scores: Floats, truth: Flags) -> float:
-    """The score from which selecting gives the best F1."""
-    if not truth.any():
-        return 0.5
-    ordered, of_true = np.sort(scores), np.sort(scores[truth])
-    right = len(of_true) - of_true.searchsorted(of_true)
-    chosen = len(ordered) - ordered.searchsorted(of_true)
-    best = of_true[(right / (chosen + len(of_true))).argmax()]
-    return float((best + scores[scores < best].max(initial=0)) / 2)
-
-
-def verdict(before: Flags, after: Flags, truth: Flags, seed: int) -> tuple[bool, str]:
-    """Whether the F1 is higher after, in nine of ten resamples: a lucky tie is no win."""
-    kinds, counts = np.unique([before, after, truth], axis=1, return_counts=True)
-    resamples = np.random.default_rng(seed).multinomial(len(truth), counts / len(truth), _RESAMPLES)
-    weights, true = np.vstack([counts, resamples]).astype(np.float64), kinds[2]
-    old, new = (
-        score_columns(weights @ (chosen & true), weights @ chosen, weights @ true)[2]
-        for chosen in kinds[:2]
-    )
-    wins = float((new[1:] > old[1:]).mean())
-    if not truth.any():
-        return False, "no judging document has the label"
-    if new[0] <= old[0]:
-        return False, "its F1 is no higher"
-    reason = f"its F1 is higher by {new[0] - old[0]:.3f}, in {int(wins * 100)}% of resamples"
-    return (True, reason) if wins >= _SURENESS else (False, f"{reason}, which could be chance")
 
 
 def _filtering(material: Material, rows: Flags, truth: Flags, seed: int) -> _Filtering:
