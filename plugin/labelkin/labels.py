@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain
 from typing import Any
 
@@ -17,6 +18,7 @@ from labelkin_indexer.vocabulary import Label, Vocabulary
 
 _WORD = re.compile(r"[^\W_]+")
 _LAST_CHARACTER = chr(0x10FFFF)
+_SYNONYM_WEIGHT = 0.1  # Or "hum" offers Workforce, for "Human Resources", before Humidity.
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +58,10 @@ class Completer:
     all of its words. Within each, the labels that more documents carry come first.
     """
 
-    def __init__(self, vocabulary: Vocabulary, frequency: Callable[[str], float]) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        labels = sorted(
-            vocabulary.values(), key=lambda label: (-frequency(label.id), len(label.name), label.id)
-        )
-        # A row is one spelling of a label. A lower row is a better answer.
+        labels = sorted(vocabulary.values(), key=lambda label: (len(label.name), label.id))
+        # A row is one spelling of a label. Among equally used labels, a lower row is better.
         self._spellings = [
             (label, synonym) for label in labels for synonym in (None, *label.synonyms)
         ]
@@ -74,32 +74,37 @@ class Completer:
             if synonym is None:
                 ids["".join(_words(label.id))].append(row)
         self._ids, self._wholes, self._words = map(_PrefixTable, (ids, wholes, words))
+        self._weights = np.zeros(len(self._spellings))
+
+    def rank_by(self, frequency: Callable[[str], int]) -> None:
+        of_label = {label_id: frequency(label_id) for label_id in self.vocabulary}
+        self._weights = np.array(
+            [
+                (of_label[label.id] + 1) * (_SYNONYM_WEIGHT if synonym else 1)
+                for label, synonym in self._spellings
+            ]
+        )
 
     def complete(self, typed: str, limit: int) -> list[Completion]:
         found: dict[str, Completion] = {}
-        for row in self._rows(_words(typed)):
-            if len(found) == limit:
-                break
-            label, synonym = self._spellings[row]
-            found.setdefault(label.id, Completion(label, synonym))
+        for rows in self._tiers(_words(typed)):
+            for row in rows[np.argsort(-self._weights[rows], kind="stable")]:
+                label, synonym = self._spellings[row]
+                found.setdefault(label.id, Completion(label, synonym))
+                if len(found) == limit:
+                    return list(found.values())
         return list(found.values())
 
-    def _rows(self, words: Sequence[str]) -> Iterator[int]:
+    def _tiers(self, words: Sequence[str]) -> Iterator[NDArray[np.intc]]:
         if not words:
             return
         code = "".join(words)
-        yield from self._ids.equal_to(code)
-        yield from self._wholes.equal_to(" ".join(words))
+        yield self._ids.equal_to(code)
+        yield self._wholes.equal_to(" ".join(words))
+        by_id = self._ids.starting_with(code)
+        by_words = reduce(np.intersect1d, map(self._words.starting_with, set(words)))
         # Letters alone are more likely a name: "d" must not list every MeSH id.
-        is_code = any(map(str.isdigit, code))
-        if is_code:
-            yield from self._ids.starting_with(code)
-        rows = self._words.starting_with(words[0])
-        for word in set(words[1:]):
-            rows = np.intersect1d(rows, self._words.starting_with(word), assume_unique=True)
-        yield from rows
-        if not is_code:
-            yield from self._ids.starting_with(code)
+        yield from (by_id, by_words) if any(map(str.isdigit, code)) else (by_words, by_id)
 
 
 def look_up(vocabulary: Vocabulary, written: str) -> Label:

@@ -16,7 +16,8 @@ CODES = Vocabulary(
 
 
 def completed(vocabulary, typed, frequencies=None, limit=10):
-    completer = Completer(vocabulary, lambda label_id: (frequencies or {}).get(label_id, 0))
+    completer = Completer(vocabulary)
+    completer.rank_by(lambda label_id: (frequencies or {}).get(label_id, 0))
     return [(each.label.id, each.synonym) for each in completer.complete(typed, limit)]
 
 

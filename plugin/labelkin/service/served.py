@@ -13,6 +13,7 @@ from labelkin.labels import Completer
 from labelkin.reviewing import feedback
 from labelkin.service import limits
 from labelkin.service.errors import log_fault, logger
+from labelkin.service.gathering import Gatherer
 from labelkin.service.monitoring import Metrics
 from labelkin.service.settings import ServiceSettings
 from labelkin.suggesting import SuggestOptions, related, suggest_many
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from labelkin_ranker.model import Model
 
 POLL_SECONDS = 1.0
+_SHORT_CHARACTERS = 10_000  # A longer text goes alone, so that it holds up no other.
 
 
 class Served:
@@ -35,6 +37,8 @@ class Served:
         self.ready_model: Model | None = None
         self._metrics = metrics
         self._completer: Completer | None = None
+        self._gatherer: Gatherer[Document, DocumentSuggestions] = Gatherer()
+        self._completing = threading.Lock()
         self._made = self._made_at()
 
     def model(self) -> Model:
@@ -48,15 +52,19 @@ class Served:
             return None
 
     def related(self, label_id: str, limit: int) -> list[RelatedLabel]:
-        model = self.ready_model
-        if model is None or label_id not in model.vocabulary:
-            return []
-        return related(self.folder, label_id, limit=limit, model=model)
+        """None from a model that lacks the label, or has no label vectors."""
+        if self.ready_model is not None:
+            with suppress(NotFoundError):
+                return related(self.folder, label_id, limit=limit, model=self.ready_model)
+        return []
 
     def completer(self) -> Completer:
-        if self._completer is None:
-            self._completer = Completer(self.folder.vocabulary, self.frequency)
-        return self._completer
+        with self._completing:
+            vocabulary = self.folder.vocabulary
+            if self._completer is None or self._completer.vocabulary is not vocabulary:
+                self._completer = Completer(vocabulary)
+                self._completer.rank_by(self.frequency)
+            return self._completer
 
     def frequency(self, label_id: str) -> int:
         return self.ready_model.frequency(label_id) if self.ready_model else 0
@@ -66,7 +74,14 @@ class Served:
     ) -> list[DocumentSuggestions]:
         limits.check_batch(documents)
         checked = list(map(limits.check_text, documents))
-        found = list(suggest_many(self.folder, checked, model=self.model(), **options))
+
+        def work(batch: list[Document]) -> list[DocumentSuggestions]:
+            return list(suggest_many(self.folder, batch, model=self.model(), **options))
+
+        if len(checked) == 1 and len(checked[0].title + checked[0].text) <= _SHORT_CHARACTERS:
+            found = [self._gatherer.answer(checked[0], repr(sorted(options.items())), work)]
+        else:
+            found = work(checked)
         self._metrics.documents.labels(self.name).inc(len(found))
         return found
 
@@ -76,15 +91,14 @@ class Served:
         return stored
 
     def refresh(self) -> None:
+        completer = self.completer()
         with suppress(NotTrainedError):
             if (model := self.folder.models.current()) is not self.ready_model:
                 self._warm(model)
                 self.ready_model = model
+                completer.rank_by(self.frequency)
                 self._metrics.model_loads.labels(self.name).inc()
                 logger.info("%s: model %s is ready", self.name, model.id)
-                self._completer = Completer(self.folder.vocabulary, self.frequency)
-        if self.completer().vocabulary is not self.folder.vocabulary:
-            self._completer = Completer(self.folder.vocabulary, self.frequency)
 
     @property
     def is_gone(self) -> bool:

@@ -71,6 +71,7 @@ def test_mentions_are_marked_at_the_right_characters(page):
     negated = page.locator("#document-text mark.negated")
     expect(negated).to_have_text("pneumonia")
     expect(negated).to_have_css("text-decoration-line", "line-through")
+    row(page, "Aspirin").click()
     negated.click()
     expect(row(page, "Pneumonia")).to_contain_text("negated")
     expect(page.locator("#details h2")).to_have_text("Pneumonia")
@@ -88,7 +89,7 @@ def test_a_chosen_label_shows_its_evidence_and_check_tags_stand_apart(page):
     expect(page.locator(".tree li")).to_have_text(
         ["Cardiovascular Diseases", "Myocardial Infarction"]
     )
-    expect(page.locator(".chips")).to_contain_text("Aspirin")
+    expect(page.locator("#details .chips")).to_contain_text("Aspirin")
 
 
 def test_a_whole_review_needs_only_the_keyboard(page, toy):
@@ -134,6 +135,27 @@ def test_a_file_is_worked_through_and_comes_back_in_its_format(page, toy):
     assert [each.id for each in toy.export() if each.indexing_method] == ["p1"]
 
 
+def test_a_file_opened_again_goes_on_where_it_was_left(page, toy):
+    table = TABLE.replace("A4,", "A4,Local Term").encode()
+    upload(page, "shelf.csv", table)
+    expect(row(page, "Local Term")).to_contain_text("not in the vocabulary")
+    row(page, "Mice").locator(".tick").click()
+    choose_from_picker(page, "/", "insul", "Insulin")
+    decided = kept(page)
+    page.keyboard.press("s")
+    expect(page.locator("#position")).to_have_text("2 of 2")
+    [stored] = [each for each in toy.export() if each.id == "p1"]
+    assert {corpus.NAMES[label] for label in stored.labels} == decided - {"Local Term"}
+
+    page.reload()
+    upload(page, "shelf.csv", table)
+    expect(page.locator("#position")).to_have_text("2 of 2")
+    page.keyboard.press("ArrowLeft")
+    expect(row(page, "Mice")).to_have_attribute("aria-checked", "false")
+    expect(page.locator("#save")).to_have_text("Saved")
+    assert kept(page) == decided
+
+
 def test_labels_are_copied_as_a_query_or_a_filter(toy, listen, visit):
     page = visit(listen(), permissions=["clipboard-read", "clipboard-write"])
     review(page)
@@ -146,6 +168,8 @@ def test_labels_are_copied_as_a_query_or_a_filter(toy, listen, visit):
         expect(button).to_have_text("Copied")
         return page.evaluate("navigator.clipboard.readText()")
 
+    assert copied("PubMed query") == '"Myocardial Infarction"[MeSH Terms]'
+    page.get_by_role("checkbox", name="Humans").check()
     terms = {'"Myocardial Infarction"[MeSH Terms]', '"Humans"[MeSH Terms]'}
     assert set(copied("PubMed query").split(" AND ")) == terms
     page.get_by_label("any of them").check()

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -30,6 +31,20 @@ def test_the_answer_is_that_of_the_python_api(shared_service, toy):
     expected = toy.suggest(HEART_ATTACK, title="Asthma", limit=6, explain=True)
     answer = suggest(shared_service, text=HEART_ATTACK, title="Asthma", limit=6, explain=True)
     assert answer["labels"] == json.loads(json.dumps([label.to_json() for label in expected]))
+
+
+def test_concurrent_requests_each_get_what_they_would_alone(shared_service):
+    bodies = [
+        {"title": document.title, "text": document.text, "limit": 2 + number % 2}
+        for number, document in enumerate(corpus.documents(48, seed=5))
+    ]
+
+    def ask(body):
+        return suggest(shared_service, **body)
+
+    with ThreadPoolExecutor(16) as pool:
+        together = list(pool.map(ask, bodies))
+    assert together == list(map(ask, bodies))
 
 
 def test_a_few_words_are_enough(shared_service):

@@ -27,9 +27,9 @@ def send(service, call, name, content, **fields):
 
 
 def test_a_file_becomes_documents_with_named_labels(shared_service):
-    docs = send(shared_service, "read", "a.csv.gz", gzip.compress(TABLE.encode())).json()["docs"]
-    assert [(doc["id"], doc["title"]) for doc in docs] == [("1", "Wheeze"), ("2", "Cough")]
-    assert docs[1]["label_names"] == {"D011014": "Pneumonia", "D051379": "Mice"}
+    read = send(shared_service, "read", "a.csv.gz", gzip.compress(TABLE.encode())).json()
+    assert [(doc["id"], doc["title"]) for doc in read["docs"]] == [("1", "Wheeze"), ("2", "Cough")]
+    assert read["names"] == {"D001249": "Asthma", "D011014": "Pneumonia", "D051379": "Mice"}
 
 
 @pytest.mark.parametrize(

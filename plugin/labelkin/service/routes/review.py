@@ -22,8 +22,9 @@ from labelkin.service import limits
 from labelkin.service.context import context_of
 from labelkin.service.json_http import JsonResponse
 from labelkin.writing import write_reviewed
-from labelkin_indexer.document import Document
+from labelkin_indexer.document import REVIEWED, Document
 from labelkin_indexer.errors import InputError, LimitError
+from labelkin_indexer.stores import Store
 
 _STATIC = Path(__file__).parents[1] / "static"
 _LONGEST_NAME = 60  # In characters of up to four bytes; a file system takes 255 bytes.
@@ -71,23 +72,32 @@ def page() -> Response:
 
 @router.post("/{name}/_review/read")
 def read(request: Request, name: str, upload: Annotated[Upload, Form()]) -> Response:
-    vocabulary = context_of(request).collections[name].folder.vocabulary
-    with _saved(upload.files) as paths:
+    """The documents; their labels' names; and the labels that `_feedback` would refuse."""
+    folder = context_of(request).collections[name].folder
+    stored = folder.stored_vocabulary()
+    vocabulary = stored.vocabulary
+    with _on_disk(upload.files) as paths:
         documents = list(_bounded(documents_of(paths, vocabulary, **upload.read_options())))
         if not any(document.has_text for document in documents):
             raise InputError(f"found no text to review in {paths[0]}; choose another file")
-    records = []
-    for document in documents:
-        names = {each: vocabulary[each].name for each in document.labels if each in vocabulary}
-        records.append(document.to_json() | {"label_names": {**document.label_names, **names}})
-    return JsonResponse({"docs": records})
+    saved = dict(_saved_reviews(folder.store, documents))
+    used = set().union(*saved.values(), *(document.labels for document in documents))
+    unlisted = [each for each in used if not (each in vocabulary or vocabulary.unlisted_code(each))]
+    return JsonResponse(
+        {
+            "docs": [document.to_json() for document in documents],
+            "saved": saved,
+            "names": {each: vocabulary[each].name for each in used if each in vocabulary},
+            "unknown": unlisted if stored.from_files else [],
+        }
+    )
 
 
 @router.post("/{name}/_review/export")
 def export(request: Request, name: str, upload: Annotated[ReviewedUpload, Form()]) -> Response:
     vocabulary = context_of(request).collections[name].folder.vocabulary
     output, options = io.BytesIO(), upload.read_options()
-    with _saved(upload.files) as paths:
+    with _on_disk(upload.files) as paths:
         for _ in _bounded(documents_of(paths, vocabulary, **options)):
             pass  # The output is held in memory, so its size is settled first.
         suffix = write_reviewed(paths, upload.labels, output, vocabulary=vocabulary, **options)
@@ -101,7 +111,7 @@ def export(request: Request, name: str, upload: Annotated[ReviewedUpload, Form()
 
 
 @contextmanager
-def _saved(uploads: Sequence[UploadFile]) -> Iterator[list[Path]]:
+def _on_disk(uploads: Sequence[UploadFile]) -> Iterator[list[Path]]:
     """Each under its own name, which can be a document's id, and which errors then quote."""
     with tempfile.TemporaryDirectory(prefix="labelkin-upload-") as folder:
         paths = []
@@ -129,3 +139,16 @@ def _bounded(documents: Iterator[Document]) -> Iterator[Document]:
                 f"{limits.UPLOAD_CHARACTERS:,} characters; split the file"
             )
         yield document
+
+
+def _saved_reviews(
+    store: Store, documents: Sequence[Document]
+) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """By position, the labels from an earlier sitting. Another file may use the same ids."""
+    for start in range(0, len(documents), limits.BATCH_DOCUMENTS):
+        batch = documents[start : start + limits.BATCH_DOCUMENTS]
+        found = store.get([document.id for document in batch])
+        for position, document in enumerate(batch, start):
+            old = found.get(document.id)
+            if old and old.indexing_method == REVIEWED and old.text_hash == document.text_hash:
+                yield str(position), old.labels

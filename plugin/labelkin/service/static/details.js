@@ -58,6 +58,9 @@ function head(review, row, actions) {
 }
 
 function evidence(row, actions) {
+  if (row.isUnknown) {
+    return part("Not in the vocabulary", el("p.faint", {}, "If you keep it, it stays in the exported file, but it is not learned from."));
+  }
   if (!row.evidence) {
     const words = row.isAssessed ? "The model found no evidence for this label in the text." : "…";
     return part("Why", el("p.faint", {}, words));
@@ -102,14 +105,16 @@ function mentionOf(mention, actions) {
       { title: "Show it in the text", onclick: () => actions.reveal(mention) },
       el("span", { dir: "auto" }, before, el("strong", {}, mention.text), after),
       where && [" ", el("span.badge", {}, where)],
-      mention.marks.map((mark) => [" ", el("span.badge.warning", {}, mark)]).flat(),
+      mention.learned && [" ", el("span.badge", { title: "Not a name of the label, but often found with it" }, "learned")],
+      mention.marks.map((mark) => [" ", el(mark === "negated" ? "span.badge.warning" : "span.badge", {}, mark)]).flat(),
     ),
   );
 }
 
 function neighbourOf({ id, title, similarity }) {
   const meaning = `Document ${id}, with ${Math.round(similarity * 100)}% of the nearest one’s similarity`;
-  return el("li", { title: meaning }, el("span", { dir: "auto" }, title || id), title && el("small", {}, id));
+  const aside = title ? id : `${Math.round(similarity * 100)}%`;
+  return el("li", { title: meaning }, el("span", { dir: "auto" }, title || id), el("small", {}, aside));
 }
 
 function place(review, row, actions) {
@@ -138,11 +143,11 @@ function place(review, row, actions) {
           "ul.tree",
           {},
           lineage.map(swap),
-          otherParents.map((parent) => swap(parent, lineage.length - 1)),
           el("li.here", { "--depth": lineage.length, "aria-current": "true" }, el("bdi", {}, row.name)),
           children.slice(0, CHILDREN_SHOWN).map((child) => swap(child, lineage.length + 1)),
           more > 0 && el("li", { "--depth": lineage.length + 1 }, el("button.link", { onclick: actions.narrower }, `${more} more…`)),
         ),
+        otherParents.length > 0 && [el("p.words", {}, "Also under"), el("ul.tree", {}, otherParents.map((parent) => swap(parent, 1)))],
       ),
     related.length > 0 && part("Related labels", el("div.chips", {}, related.slice(0, 6).map(addable))),
   ];

@@ -44,7 +44,7 @@ export function editor(changed) {
 
   /** Fetch, once, what the suggestions did not say about this row. */
   async function describe(own, row) {
-    if (!row || row.isDescribed || own.phase === "loading") return;
+    if (!row || row.isDescribed || row.isUnknown || own.phase === "loading") return;
     row.isDescribed = true;
     const [place, assessed] = await Promise.allSettled([
       api.lookUp(collection.name, row.id),

@@ -17,10 +17,17 @@ function searchFilter(labels, field, match) {
 }
 
 export function showExport(queue, filterField) {
+  const { kept } = queue.current;
+  // Check tags fit most documents, so they would swamp "any" and needlessly narrow "all".
+  const isTopic = ({ id }) => !queue.collection.check_tags.includes(id);
+  const boxes = kept.map((row) => el("input", { type: "checkbox", checked: isTopic(row) || !kept.some(isTopic) ? "" : null }));
+  const copyButtons = byId("export").querySelectorAll("[data-copy]");
   const fillQueries = () => {
+    const labels = kept.filter((_, i) => boxes[i].checked);
+    for (const button of copyButtons) button.disabled = labels.length === 0;
     const match = byId("match").querySelector(":checked").value;
-    byId("pubmed").value = pubMedQuery(queue.current.kept, queue.collection.system, match);
-    byId("filter").value = searchFilter(queue.current.kept, filterField, match);
+    byId("pubmed").value = pubMedQuery(labels, queue.collection.system, match);
+    byId("filter").value = searchFilter(labels, filterField, match);
   };
   const reviewed = Object.keys(queue.decided).length;
   const note = queue.files.length
@@ -30,11 +37,9 @@ export function showExport(queue, filterField) {
   fill(byId("download-note"), note);
   fill(byId("download-error"));
   byId("download").onclick = () => download(queue);
-  byId("match").onchange = fillQueries;
-  for (const button of byId("export").querySelectorAll("[data-copy]")) {
-    button.onclick = () => copy(button);
-    button.disabled = queue.current.kept.length === 0;
-  }
+  fill(byId("query-labels"), kept.map((row, i) => el("label", {}, boxes[i], el("bdi", {}, row.name))));
+  byId("export").onchange = fillQueries;
+  for (const button of copyButtons) button.onclick = () => copy(button);
   fillQueries();
   byId("export").showModal();
 }

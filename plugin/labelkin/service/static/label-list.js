@@ -59,6 +59,7 @@ function option(review, row, collection, actions) {
       collection.system?.startsWith("icd") && [el("span.code", {}, row.id), " "],
       el("bdi", {}, row.name),
       ORIGINS[row.origin] && [" ", el("span.badge", {}, ORIGINS[row.origin])],
+      row.isUnknown && [" ", el("span.badge.warning", {}, "not in the vocabulary")],
       isDenied && [" ", el("span.badge.warning", {}, "negated")],
       clashes && [" ", el("span.badge.warning", {}, "conflict")],
     ),

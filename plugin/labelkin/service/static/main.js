@@ -89,9 +89,9 @@ function showStart(problem) {
   byId("text").focus();
 }
 
-function begin(records, upload) {
-  queue = new Queue(collection(), records, upload);
-  goTo(0);
+function begin(contents, upload) {
+  queue = new Queue(collection(), contents, upload);
+  goTo(queue.position);
 }
 
 function goTo(position) {
@@ -108,7 +108,8 @@ function showProgress() {
   const review = queue.current;
   const [verb, done] = offer.feedback ? ["Save", "Saved"] : ["Mark as done", "Done"];
   const words = review.isFinished ? done : queue.nextUnfinished < 0 || !offer.feedback ? verb : "Save and next";
-  fill(byId("save"), words).disabled = review.phase === "loading" || review.isFinished;
+  const hasLabelsToJudge = review.phase === "ready" || (review.phase === "failed" && review.rows.length > 0);
+  fill(byId("save"), words).disabled = !hasLabelsToJudge || review.isFinished;
   byId("save").title = offer.feedback ? "Store this document with these labels (S)" : "This service stores no reviews: export yours (S)";
   queue.show();
 }
@@ -117,7 +118,7 @@ function submitText(event) {
   event.preventDefault();
   const [title, text] = [byId("title").value.trim(), byId("text").value.trim()];
   if (!title && !text) return showStart("Paste or type a text first.");
-  if (mayLeave()) begin([{ id: editedId, title: title.toWellFormed(), text: text.toWellFormed() }]);
+  if (mayLeave()) begin({ docs: [{ id: editedId, title: title.toWellFormed(), text: text.toWellFormed() }] });
 }
 
 async function openFiles(files) {
@@ -135,7 +136,7 @@ async function readFiles({ files, options }) {
     // Copies, since the export sends them again, and by then the originals may have moved.
     const copies = await Promise.all(files.map(async (file) => new File([await file.arrayBuffer()], file.name)));
     const upload = { files: copies, options };
-    begin((await api.readFiles(collection().name, upload)).docs, upload);
+    begin(await api.readFiles(collection().name, upload), upload);
   } catch (error) {
     // The remedy names command-line flags, for which the form stands here.
     fill(byId("read-error"), error.message.replace(/; [^;]*--[a-z][^;]*$/, "."));
@@ -151,10 +152,10 @@ async function readFiles({ files, options }) {
 async function save() {
   const [own, review] = [queue, queue.current];
   if (isSaving || byId("save").disabled) return;
-  const result = review.result;
+  const { result, storable } = review;
   byId("save").ariaBusy = isSaving = true;
   try {
-    if (offer.feedback) review.record.id = (await api.saveReview(own.collection.name, result)).id;
+    if (offer.feedback) review.record.id = (await api.saveReview(own.collection.name, storable)).id;
     review.finish(result.labels);
     const isLast = own.files.length > 0 && own.nextUnfinished < 0;
     toast(isLast ? "Every document is reviewed" : `${offer.feedback ? "Saved" : "Done"}, with ${count(result.labels.length, "label")}`);
@@ -172,7 +173,7 @@ function changeCollection() {
   if (screen === "start") showStart();
   else if (!mayLeave()) byId("collection").value = queue.collection.name;
   else if (queue.files.length) readFiles(queue);
-  else begin([{ ...queue.records[0], id: "" }]);
+  else begin({ docs: [{ ...queue.records[0], id: "" }] });
   history.replaceState(null, "", `?collection=${collection().name}`);
 }
 
@@ -230,6 +231,8 @@ listen([
   { keys: ["?"], does: "This list", run: commands["show-keys"], when: () => true },
 ]);
 
+// On a phone, the dimmed page behind the evidence belongs to this element.
+byId("review").onclick = ({ target }) => target === byId("review") && edit.closeDetails();
 byId("collection").onchange = changeCollection;
 byId("compose").onsubmit = submitText;
 byId("compose").onkeydown = (event) => {

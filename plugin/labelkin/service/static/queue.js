@@ -5,18 +5,27 @@ import { among, pick } from "./picker.js";
 import { Review } from "./review.js";
 
 export class Queue {
-  position = 0;
   #reviews = new Map();
   #exported = new Map();
+  #labels;
 
-  constructor(collection, records, { files = [], options = {} } = {}) {
-    Object.assign(this, { collection, records, files, options });
+  /** It starts at the first document that has no review from an earlier sitting. */
+  constructor(collection, { docs, saved = {}, names = {}, unknown = [] }, { files = [], options = {} } = {}) {
+    Object.assign(this, { collection, records: docs, files, options });
+    this.#labels = {
+      checkTags: new Set(collection.check_tags),
+      names: new Map(Object.entries(names)),
+      unknown: new Set(unknown),
+    };
+    for (const [position, labels] of Object.entries(saved)) {
+      this.#reviews.set(+position, new Review(docs[position], { ...this.#labels, saved: labels }));
+    }
+    this.position = Math.max(0, docs.findIndex((_, position) => !this.#reviews.has(position)));
   }
 
   get current() {
     if (!this.#reviews.has(this.position)) {
-      const checkTags = new Set(this.collection.check_tags);
-      this.#reviews.set(this.position, new Review(this.records[this.position], checkTags));
+      this.#reviews.set(this.position, new Review(this.records[this.position], this.#labels));
     }
     return this.#reviews.get(this.position);
   }
@@ -72,7 +81,7 @@ export class Queue {
     const items = this.records.map(({ id, title, text }, position) => {
       const review = this.#reviews.get(position);
       const aside = review?.isFinished ? "reviewed" : review?.isTouched ? "changed" : "";
-      return { position, name: title || text.slice(0, 120) || id, detail: `${position + 1}  ·  ${id}`, aside };
+      return { position, name: title || (text.length > 120 ? `${text.slice(0, 120)}…` : text) || id, detail: `${position + 1}  ·  ${id}`, aside };
     });
     const chosen = await pick({
       title: "Go to a document",

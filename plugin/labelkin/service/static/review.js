@@ -4,8 +4,8 @@ const FIRST_SHOWN = 8;
 const UNLIKELY_CHECK_TAG = 0.05;
 
 /**
- * A row is a suggestion, plus `origin` ("model", "file" or "added"). A label with no decision
- * is kept if the cutoff selected it or the file had it.
+ * A row is a suggestion, plus its `origin`: "model", "file", "saved" (in an earlier sitting) or
+ * "added". A label with no decision is kept if the cutoff selected it or the file had it.
  */
 export class Review {
   phase = "new"; // Then "loading", and "ready" or "failed".
@@ -16,15 +16,21 @@ export class Review {
   #decisions = new Map();
   #history = [];
   #finishedWith = null;
+  #saved = null;
   #checkTags;
 
-  constructor(record, checkTags) {
+  constructor(record, { checkTags, names, unknown, saved }) {
     this.record = record;
     this.#checkTags = checkTags;
-    for (const id of record.labels ?? []) {
-      const name = record.label_names?.[id] ?? id;
-      this.#rows.set(id, { id, name, origin: "file" });
+    for (const [origin, ids] of [["saved", saved], ["file", record.labels]]) {
+      for (const id of ids ?? []) {
+        const name = names.get(id) ?? record.label_names?.[id] ?? id;
+        this.#rows.set(id, { id, name, origin, isUnknown: unknown.has(id) });
+      }
     }
+    if (!saved) return;
+    this.#saved = new Set([...saved, ...(record.labels ?? []).filter((id) => unknown.has(id))]);
+    this.finish(this.#saved);
   }
 
   /** Ranked labels come first. Those that the model did not rank keep their order after them. */
@@ -47,7 +53,10 @@ export class Review {
 
   /** "accepted", "rejected", "proposed" (kept unless rejected) or "open". */
   state(id) {
-    return this.#decisions.get(id) ?? (isProposed(this.row(id)) ? "proposed" : "open");
+    if (this.#decisions.has(id)) return this.#decisions.get(id);
+    if (!isProposed(this.row(id))) return "open";
+    if (!this.#saved) return "proposed";
+    return this.#saved.has(id) ? "accepted" : "rejected";
   }
 
   keeps(id) {
@@ -111,18 +120,13 @@ export class Review {
     }
   }
 
-  /** The document with its final labels, less whatever spoke of the labels that are gone. */
   get result() {
-    const labels = this.kept.map((row) => row.id);
-    const { major = [], qualifiers = {}, spans = [], ...rest } = this.record;
-    return {
-      ...rest,
-      labels,
-      label_names: Object.fromEntries(this.kept.map((row) => [row.id, row.name])),
-      major: major.filter((id) => labels.includes(id)),
-      qualifiers: Object.fromEntries(Object.entries(qualifiers).filter(([id]) => labels.includes(id))),
-      spans: spans.filter((span) => labels.includes(span.label)),
-    };
+    return this.#with(this.kept);
+  }
+
+  /** The result, less the file's labels that the vocabulary lacks: an export alone keeps those. */
+  get storable() {
+    return this.#with(this.kept.filter((row) => !row.isUnknown));
   }
 
   finish(labels) {
@@ -138,9 +142,23 @@ export class Review {
     return this.canUndo || this.#finishedWith !== null;
   }
 
+  /** The document with these labels, less whatever spoke of the labels that are gone. */
+  #with(rows) {
+    const labels = rows.map((row) => row.id);
+    const { major = [], qualifiers = {}, spans = [], ...rest } = this.record;
+    return {
+      ...rest,
+      labels,
+      label_names: Object.fromEntries(rows.map((row) => [row.id, row.name])),
+      major: major.filter((id) => labels.includes(id)),
+      qualifiers: Object.fromEntries(Object.entries(qualifiers).filter(([id]) => labels.includes(id))),
+      spans: spans.filter((span) => labels.includes(span.label)),
+    };
+  }
+
   #remember() {
     this.#history.push({ decisions: new Map(this.#decisions), chosen: this.chosen });
   }
 }
 
-const isProposed = (row) => row.origin === "file" || (row.origin === "model" && row.selected);
+const isProposed = (row) => (row.origin === "model" ? row.selected : row.origin !== "added");

@@ -3,6 +3,7 @@
 import { byId, el, fill } from "./dom.js";
 
 const CONTEXT = 44;
+const WORTH_MARKING = 0.05; // Below this score, a label's learned phrases are only noise.
 
 let drawn = { review: null, mentions: -1 };
 let marks = [];
@@ -10,7 +11,9 @@ let characters = {};
 
 export function showText(review, choose) {
   const mentions = review.rows.flatMap((row) =>
-    (row.evidence?.mentions ?? []).map((mention) => ({ ...mention, label: row.id })),
+    (row.evidence?.mentions ?? [])
+      .filter((mention) => !mention.learned || row.score >= WORTH_MARKING || row.origin !== "model")
+      .map((mention) => ({ ...mention, label: row.id })),
   );
   if (drawn.review !== review) byId("document").scrollTop = 0;
   if (drawn.review !== review || drawn.mentions !== mentions.length) draw(review, mentions, choose);
@@ -79,8 +82,8 @@ function marked(field, mentions, notes, mark) {
 
 function markOf(review, words, covering, choose) {
   // The same words can be one label's name and a phrase that was learned for another.
-  const isName = ({ label, phrase }) => review.row(label).name.toLowerCase() === phrase.toLowerCase();
-  const labels = [...new Set([...covering.filter(isName), ...covering].map(({ label }) => label))];
+  const namesFirst = covering.toSorted((a, b) => a.learned - b.learned);
+  const labels = [...new Set(namesFirst.map((mention) => mention.label))];
   const flags = [...new Set(covering.flatMap((mention) => mention.marks))];
   const kind = flags.includes("negated") ? ".negated" : flags.length ? ".uncertain" : "";
   const names = labels.map((id) => review.row(id).name).join("; ");
