@@ -111,8 +111,8 @@ class Document:
             id=_field(record, "id", str) or "",
             title=_field(record, "title", str) or "",
             text=_field(record, "text", str) or "",
-            labels=_strings(record, "labels"),
-            major=_strings(record, "major"),
+            labels=_strings(record.get("labels"), "labels"),
+            major=_strings(record.get("major"), "major"),
             qualifiers=_qualifiers(_field(record, "qualifiers", dict) or {}),
             label_names=_label_names(_field(record, "label_names", dict) or {}),
             spans=tuple(map(_span, _field(record, "spans", list) or ())),
@@ -127,6 +127,7 @@ class Document:
 
 FIELDS = frozenset(each.name for each in fields(Document)) - {"metadata"}
 
+_ONLY_STRINGS = frozenset([str])
 _KINDS = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
 
 
@@ -137,15 +138,16 @@ def _field(record: Mapping[str, Any], name: str, kind: type[T]) -> T | None:
     raise InputError(f"{name!r} must be {_KINDS[kind]}, not {type(value).__name__}")
 
 
-def _strings(record: Mapping[str, Any], name: str) -> tuple[str, ...]:
-    values = _field(record, name, list) or ()
-    if not all(type(value) is str for value in values):
+def _strings(values: Any, name: str) -> tuple[str, ...]:
+    if values is None:
+        return ()
+    if type(values) is not list or not _ONLY_STRINGS.issuperset(map(type, values)):
         raise InputError(f"{name!r} must be a list of strings")
-    return tuple(dict.fromkeys(values))
+    return tuple(dict.fromkeys(values) if len(values) > 1 else values)
 
 
 def _qualifiers(record: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
-    return {label: _strings(record, label) for label in record}
+    return {label: _strings(names, "qualifiers") for label, names in record.items()}
 
 
 def _label_names(record: Mapping[str, Any]) -> dict[str, str]:

@@ -5,31 +5,44 @@ from collections.abc import Iterator
 
 from labelkin_indexer.document import Document
 from labelkin_indexer.errors import InputError
+from labelkin_indexer.formats.annif_vocabulary import cells_of
+from labelkin_indexer.formats.fields import Fields
 from labelkin_indexer.formats.files import InputFile
 from labelkin_indexer.formats.records import Record
 
 _SUBJECTS = re.compile(r"(?:\s*+(?:<[^<>\s]+>|\w+://[^<>\s]+))*+\s*")
+_LINES_TO_TELL = 20
 
 
 def recognises(file: InputFile) -> bool:
-    """It has no header, so the first line is like the rest."""
-    lines = file.head_text.lstrip("\n ").split("\n")[:20]
-    rows = [line.partition("\t") for line in lines if line.strip()]
-    if not rows or not (rows[0][1] and _SUBJECTS.fullmatch(rows[0][2])):
-        return False
-    return any(subjects.strip() and _SUBJECTS.fullmatch(subjects) for _, _, subjects in rows)
+    """It has no header: a line that names columns makes the file a table."""
+    for line in file.head_text.split("\n")[:_LINES_TO_TELL]:
+        cells = cells_of(line)
+        if _subjects(cells):
+            return True
+        if len(cells) > 1 and Fields(cells, file.settings).of:
+            break
+    return False
 
 
 def documents(file: InputFile) -> Iterator[Record]:
+    has_begun = False
     for number, line in enumerate(file.lines(), 1):
-        if not line.strip():
+        cells = cells_of(line)
+        labels = _subjects(cells)
+        is_title = labels is None and not has_begun
+        if is_title or not any(cells):
             continue
-        file.position = f"line {number}"
-        text, tab, subjects = line.partition("\t")
+        has_begun, file.position = True, f"line {number}"
         try:
-            if not (tab and _SUBJECTS.fullmatch(subjects)):
+            if labels is None:
                 raise InputError("expected a text, a tab and subjects such as <http://…>")
-            labels = dict.fromkeys(re.findall(r"[^<>\s]+", subjects))
-            yield Document(text=text.strip(), labels=tuple(labels))
+            yield Document(text=cells[0], labels=labels)
         except InputError as error:
             yield file.rejected(error, line.rstrip("\r\n"))
+
+
+def _subjects(cells: list[str]) -> tuple[str, ...] | None:
+    if len(cells) < 2 or not _SUBJECTS.fullmatch(cells[1]):
+        return None
+    return tuple(dict.fromkeys(re.findall(r"[^<>\s]+", cells[1])))

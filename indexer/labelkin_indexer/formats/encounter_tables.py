@@ -15,6 +15,7 @@ from labelkin_indexer.formats.fields import (
     named_column,
     split_labels,
 )
+from labelkin_indexer.formats.note_dates import sortable
 from labelkin_indexer.formats.records import EncounterCode, EncounterNote
 from labelkin_indexer.formats.settings import ReadSettings
 
@@ -49,14 +50,13 @@ class Layout:
             return
         sequence = identifier(cell.get("sequence")).zfill(9)
         if text := cell.get("text"):
-            when = cell.get("time") or cell.get("date", "")
-            if cell.get("date") and cell.get("time") and not _sortable(when):
-                when = f"{cell['date']} {when}"
-            elif when and "time" in cell and not cell["time"]:
-                when += " 24"  # A summary has a date only, and follows that day's timed notes.
+            # MIMIC dates a summary by its day alone. It follows that day's timed notes.
+            when = sortable(cell.get("time", "")) or sortable(
+                f"{cell.get('date', '')} {cell.get('time', '')}", untimed_last=True
+            )
             kind = cell.get("kind") or cell.get("title")
             name = " ".join(filter(None, (kind, identifier(cell.get("note")))))
-            yield EncounterNote(encounter, text, name, f"{_sortable(when)} {sequence}", group)
+            yield EncounterNote(encounter, text, name, f"{when} {sequence}", group)
         for code in split_labels(cell.get("code", "")):
             system = stated_system(cell["version"]) if cell.get("version") else self.system
             yield EncounterCode(encounter, code, system, cell.get("name", ""), sequence, group)
@@ -72,13 +72,14 @@ def layout_of(fields: Fields, settings: ReadSettings) -> Layout | None:
             raise InputError(
                 f"no column is named {chosen!r}; give --encounter-field one of {listed(columns)}"
             )
-    elif found["encounter"] is None or settings.id_field:
+    elif found["encounter"] is None or (
+        settings.id_field and fields.of.get("id") != found["encounter"]
+    ):
         # Rows that state their ICD version are codes, which are never mixed, whatever joins them.
         if "id" not in fields.of or column_among(columns, ["icdversion"]) is None:
             return None
         found["encounter"] = fields.of["id"]
-    if "group" in fields.missing and "text" in fields.of and "labels" in fields.of:
-        fields.check_chosen("column")
+    # A name that the user gave may be the other table's.
     for part, field in (("text", "text"), ("code", "labels"), ("group", "group")):
         found[part] = fields.of.get(field) or found[part]
     found["title"] = fields.of.get("title")
@@ -105,10 +106,3 @@ def stated_system(version: str) -> str:
     if number is None:
         raise InputError(f"the ICD version must be 9 or 10, not {version[:40]!r}")
     return icd.ICD9 if number[1] == "9" else icd.ICD10
-
-
-def _sortable(when: str) -> str:
-    """A date that starts with its year, as digits that sort. Others leave the rows' order be."""
-    if not re.match(r"\d{4}[-/.]\d", when):
-        return ""
-    return "".join(number.zfill(2) for number in re.findall(r"\d+", when)).ljust(14, "0")

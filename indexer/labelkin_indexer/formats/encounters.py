@@ -8,6 +8,7 @@ from operator import itemgetter
 from labelkin_indexer import icd
 from labelkin_indexer.document import Document, Note
 from labelkin_indexer.errors import InputError, LabelkinWarning
+from labelkin_indexer.formats.note_dates import DateOrder
 from labelkin_indexer.formats.records import Encounter, EncounterCode, EncounterNote, Rejected
 from labelkin_indexer.formats.scratch import Scratch
 
@@ -25,6 +26,7 @@ class EncounterJoin:
         self._scratch = Scratch(_SCHEMA)
         self.systems: set[str] = set()
         self._homeless = 0
+        self._dates = DateOrder()
 
     def add(self, part: EncounterNote | EncounterCode, source: str, position: str) -> None:
         if not part.encounter:
@@ -39,6 +41,7 @@ class EncounterJoin:
         system, value = (
             (part.system, part.code) if isinstance(part, EncounterCode) else (None, part.text)
         )
+        self._dates.see(part.order)
         if system:
             self.systems.add(system)
         row = (part.encounter, is_code, part.order, part.name, system, value)
@@ -56,17 +59,17 @@ class EncounterJoin:
 
     def encounters(self, system: str | None) -> Iterator[Encounter | Rejected]:
         """Each encounter, in the order in which the files first name them."""
-        self._scratch.run("CREATE INDEX by_encounter ON parts (encounter, ordering)")
+        self._scratch.run("CREATE INDEX by_encounter ON parts (encounter)")
         rows = self._scratch.rows(
-            """SELECT id, "group", source, position, is_code, name, system, value
+            """SELECT id, "group", source, position, is_code, name, system, value, ordering
                FROM encounters CROSS JOIN parts ON encounter = id
-               ORDER BY encounters.rowid, ordering, parts.rowid"""
+               ORDER BY encounters.rowid, parts.rowid"""
         )
         foreign = 0
         for (id_, group, source, position), own in groupby(rows, itemgetter(0, 1, 2, 3)):
             notes: dict[tuple[str, str], None] = {}
             codes: dict[str, str] = {}
-            for *_, is_code, name, stated, value in own:
+            for *_, is_code, name, stated, value, _ in sorted(own, key=self._place):
                 if not is_code:
                     notes[name, value] = None
                 elif stated is None or system in (None, stated):
@@ -83,9 +86,19 @@ class EncounterJoin:
             foreign, f"codes that are {' or '.join(sorted(self.systems - {system}))}, not {system}"
         )
         _left_out(self._homeless, "notes or codes that name no encounter")
+        if self._dates.is_ambiguous:
+            warnings.warn(
+                "the notes' dates could be day or month first, so the notes keep the order of "
+                "their rows; write the dates as YYYY-MM-DD",
+                LabelkinWarning,
+                stacklevel=2,
+            )
 
     def close(self) -> None:
         self._scratch.close()
+
+    def _place(self, row: tuple[str, ...]) -> str:
+        return self._dates.key(row[-1])
 
 
 def _written(code: str, system: str | None) -> str:

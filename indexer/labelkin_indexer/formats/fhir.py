@@ -11,8 +11,10 @@ import orjson
 
 from labelkin_indexer import icd
 from labelkin_indexer.errors import InputError, LabelkinWarning
+from labelkin_indexer.formats.fields import folded
 from labelkin_indexer.formats.files import InputFile
 from labelkin_indexer.formats.json_values import listed_objects, object_lines
+from labelkin_indexer.formats.note_dates import sortable
 from labelkin_indexer.formats.records import EncounterCode, EncounterNote, Record, Rejected
 
 _SYSTEMS = {
@@ -32,17 +34,19 @@ def recognises(file: InputFile) -> bool:
 
 def documents(file: InputFile) -> Iterator[Record]:
     file.holds_encounters = True
-    has_lines = file.suffix == ".ndjson" or re.match(r"\s*\{.*\}\s*\n\s*\{", file.head_text)
+    opening = r'\s*\{ *"' if file.suffix == ".ndjson" else r"\s*\{.*\}\s*\n\s*\{"
+    has_lines = re.match(opening, file.head_text)
     unreadable = 0
     for found in object_lines(file) if has_lines else listed_objects(file, ["entry"]):
         if isinstance(found, Rejected):
             yield found
             continue
         for resource in _resources(found):
+            kind = folded(_text(resource, "resourceType"))
             try:
-                if resource.get("resourceType") == "Condition":
+                if kind == "condition":
                     yield from _codes(resource)
-                elif resource.get("resourceType") == "DocumentReference":
+                elif kind == "documentreference":
                     for note in _notes(resource):
                         unreadable += not note.text
                         yield from [note] if note.text else []
@@ -146,6 +150,6 @@ def _without_markup(page: str) -> str:
 def _in_utc(when: str) -> str:
     try:
         moment = datetime.fromisoformat(when)
-        return moment.astimezone(UTC).isoformat() if moment.tzinfo else when
+        return sortable((moment.astimezone(UTC) if moment.tzinfo else moment).isoformat())
     except (ValueError, OverflowError):
-        return when
+        return ""

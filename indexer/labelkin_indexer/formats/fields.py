@@ -29,7 +29,7 @@ USUAL_NAMES = {
 }
 
 _SAVED_AS_FLOAT = re.compile(r"(\d+)[.,]0+")
-_SAVED_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+_SAVED_SCIENTIFIC = re.compile(r"(\d)[.,](\d+)[Ee]\+(\d\d)")
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _SHORT_LIST_CHARACTERS = 100_000
 
@@ -54,8 +54,12 @@ def identifier(value: object) -> str:
     if isinstance(value, bool | list | dict):
         raise InputError(f"an id must be a string or a number, not {type(value).__name__}")
     written = "" if value is None else str(value).strip()
-    if _SAVED_ROUNDED.fullmatch(written):
-        raise InputError(f"a spreadsheet rounded the id to {written}; save that column as text")
+    if written.isalnum():
+        return written
+    if scientific := _SAVED_SCIENTIFIC.fullmatch(written):
+        if len(scientific[2]) != int(scientific[3]):
+            raise InputError(f"a spreadsheet rounded the id to {written}; save that column as text")
+        return scientific[1] + scientific[2]
     return whole[1] if (whole := _SAVED_AS_FLOAT.fullmatch(written)) else written
 
 
@@ -146,6 +150,8 @@ def _labels(value: object) -> tuple[object, dict[str, str]]:
         return [str(value)], {}
     if not isinstance(value, list):
         return value, {}
+    if all(type(item) is str for item in value):
+        return list(filter(None, map(str.strip, value))), {}
     labels, names = [], {}
     for item in value:
         if isinstance(item, dict):

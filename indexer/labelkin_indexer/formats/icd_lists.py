@@ -9,6 +9,7 @@ from labelkin_indexer.vocabulary import Label, Vocabulary
 
 _ORDER_LINE = re.compile(r"\d{5} (?P<code>\w{3,7}) +(?P<billable>[01]) .{60} (?P<name>\S.*)")
 _CODE_LINE = re.compile(r"(?P<code>[0-9A-Za-z.]{3,8})[ \t]+(?P<name>\S[^\t]*)")
+_UTF8_AS_LATIN1 = re.compile("[\xc2-\xf4][\x80-\xbf]")
 _LINES_TO_TELL = 50
 
 
@@ -29,6 +30,8 @@ def vocabulary(file: InputFile) -> Vocabulary:
     labels: list[Label] = []
     for number, line in enumerate(file.lines("latin-1" if is_from_cms else "utf-8"), 1):
         file.position = f"line {number}"
+        if is_from_cms and not file.settings.encoding and _UTF8_AS_LATIN1.search(line):
+            raise InputError("CMS's own file is Latin-1, but this is not; add --encoding utf-8")
         parts = _parts(line)
         if parts and (code := icd.dotted(parts["code"], system)):
             labels.append(Label(code, parts["name"], assignable=parts.get("billable") != "0"))
@@ -38,7 +41,7 @@ def vocabulary(file: InputFile) -> Vocabulary:
 
 
 def _parts(line: str) -> dict[str, str] | None:
-    line = line.strip()
+    line = line.strip().replace("\xa0", " ")
     pattern = _ORDER_LINE if re.match(r"\d{5} [A-Z]\w{2,6} +[01] ", line) else _CODE_LINE
     return found.groupdict() if (found := pattern.fullmatch(line)) else None
 

@@ -14,12 +14,12 @@ from labelkin_indexer.formats.tagged import TaggedRecord, tagged_records
 NAME = "medline"
 
 # A tag is padded to four characters, so `AU - ` in a wrapped abstract is none.
-_TAG_LINE = re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$|(?<=PMID-))")
+_TAG_LINE = re.compile(r"(?=.{4}[-–])([A-Z][A-Z0-9]{1,3})\s*[-–](?:\s|$|(?<=PMID-))")
 
 
 def recognises(file: InputFile) -> bool:
     tags = re.findall(r"(?m)^(PMID|TY  )-", file.head_text)
-    has_fields = re.search(r"(?m)^(TI  |OWN |AB  |MH  |BTI |STAT)- ", file.head_text)
+    has_fields = re.search(r"(?m)^(TI\s\s|OWN\s|AB\s\s|MH\s\s|BTI\s|STAT)[-–]\s", file.head_text)
     return tags[:1] == ["PMID"] and has_fields is not None
 
 

@@ -14,7 +14,7 @@ from labelkin_indexer.formats.xml_records import one_line
 
 NAME = "ris"
 
-_OPENING = re.compile(r"(?m)^TY( {1,2})- ?\w+[ \t]*$")
+_OPENING = re.compile(r"(?m)^TY([ \xa0]{1,2})[-–][ \xa0]?\w[\w ]{0,30}$")
 _PUBMED_URL = re.compile(r"(?:ncbi\.nlm\.nih\.gov/pubmed|pubmed\.ncbi\.nlm\.nih\.gov)/(\d+)")
 
 
@@ -25,8 +25,8 @@ def recognises(file: InputFile) -> bool:
 def documents(file: InputFile) -> Iterator[Record]:
     # Some programs put one space before the dash. Where there are two, `AU - ` is only text.
     opening = _OPENING.search(file.head_text)
-    gap = " {1,2}" if opening and opening[1] == " " else "  "
-    tag_line = re.compile(rf"([A-Z][A-Z0-9]){gap}- ?")
+    gap = "{1,2}" if opening and len(opening[1]) == 1 else "{2}"
+    tag_line = re.compile(rf"([A-Z][A-Z0-9])\s{gap}[-–]\s?")
     for record in tagged_records(file, NAME, tag_line, _starts_anew):
         try:
             yield _reference(record, (file.settings.labels_field or "KW").upper())

@@ -4,9 +4,10 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from labelkin_indexer.errors import InputError
@@ -19,6 +20,7 @@ HeaderScore = Callable[[Sequence[str]], int]
 
 _DELIMITERS = ",\t;|"
 _ROWS_ABOVE_HEADER = 30
+_CONTENT = re.compile(r"[^\s\-=–]")
 
 
 class Row(NamedTuple):
@@ -43,7 +45,9 @@ def may_be_table(file: InputFile) -> bool:
         return True
     head = file.head_text.lstrip()
     return (
-        bool(head) and "\0" not in head[:200] and not re.match(r"<[?!A-Za-z][^>]*>\s*(<|$)", head)
+        bool(head)
+        and head.count("\0", 0, 200) <= len(head[:200]) // 10
+        and not re.match(r"<[?!A-Za-z][^>]*>\s*(<|$)", head)
     )
 
 
@@ -71,18 +75,26 @@ def _layout(file: InputFile, score: HeaderScore) -> tuple[int, str, int, list[st
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(file.head_text), delimiter=delimiter, skipinitialspace=True)
         filled = (cells for cells in reader if any(map(str.strip, cells)))
-        for cells in islice(filled, _ROWS_ABOVE_HEADER):
-            columns = [cell.strip() for cell in cells]
-            candidates.append((score(columns), delimiter, reader.line_num, columns))
+        top = {reader.line_num: cells for cells in islice(filled, _ROWS_ABOVE_HEADER)}
+        if top:
+            merit, number = _header_among(top, score)
+            candidates.append((merit, delimiter, number, [cell.strip() for cell in top[number]]))
     if not candidates:
         raise InputError("the file is empty")
-    return max(candidates, key=lambda each: _merit(each[0], each[2], each[3]))
+    merit, delimiter, number, columns = max(candidates, key=itemgetter(0))
+    return merit[0], delimiter, number, columns
 
 
-def _merit(score: int, number: int, cells: Sequence[str]) -> tuple[int, bool, int, int]:
-    """Of rows that score alike, the first with several cells."""
-    width = sum(map(bool, cells))
-    return score, width > 1, -number, width
+def _header_among(rows: Mapping[int, list[str]], score: HeaderScore) -> tuple[tuple[int, ...], int]:
+    """The merit and number of the best row: of those that score alike, the first wide one."""
+    merits, widest = [], 0
+    for number, cells in rows.items():
+        known, width = score([cell.strip() for cell in cells]), sum(map(bool, cells))
+        if known == 1 and width <= widest:  # A cell of data may happen to be a column's name.
+            known = 0
+        widest = max(widest, width)
+        merits.append(((known, width > 1, -number, width), number))
+    return max(merits)
 
 
 def _workbook_table(file: InputFile, score: HeaderScore) -> Table:
@@ -95,10 +107,9 @@ def _workbook_table(file: InputFile, score: HeaderScore) -> Table:
             if any(map(str.strip, row))
         )
         if top := list(islice(rows, _ROWS_ABOVE_HEADER)):
-            merits = [_merit(score(row.cells), at, row.cells) for at, row in enumerate(top)]
-            at = merits.index(max(merits))
+            merit, at = _header_among({at: row.cells for at, row in enumerate(top)}, score)
             columns = [cell.strip() for cell in top[at].cells]
-            found.append((merits[at][0], columns, chain(top[at + 1 :], rows)))
+            found.append((merit[0], columns, chain(top[at + 1 :], rows)))
     if not found:
         raise InputError("the workbook is empty")
     _, columns, _ = max(found, key=lambda sheet: sheet[0])
@@ -109,7 +120,8 @@ def _workbook_table(file: InputFile, score: HeaderScore) -> Table:
 def _fitted(rows: Iterator[Row], columns: list[str]) -> Iterator[Row]:
     width = len(columns)
     for position, cells, fault in rows:
-        if not any(map(str.strip, cells)) or cells == columns:  # Joined files repeat the header.
+        # A row of dashes is a rule, and files that were joined repeat their header.
+        if cells == columns or not any(map(_CONTENT.search, cells)):
             continue
         if any(map(str.strip, cells[width:])):
             yield Row(position, cells, _misfit(cells, width))
@@ -171,8 +183,8 @@ class _TextRows:
 
     def _shortfall(self, cells: list[str]) -> str | None:
         """Editors trim the tabs at a line's end, but nothing trims commas."""
-        is_trimmed = self._delimiter == "\t" and len(cells) > 1 and self._taken[-1][-1] in "\r\n"
-        is_whole = len(cells) >= self._width or self._short_rows or is_trimmed
+        is_trimmed = self._short_rows or (self._delimiter == "\t" and self._taken[-1][-1] in "\r\n")
+        is_whole = len(cells) >= self._width or (is_trimmed and len(cells) > 1)
         return None if is_whole else _misfit(cells, self._width)
 
     def _next_line(self) -> str:

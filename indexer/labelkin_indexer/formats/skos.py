@@ -15,7 +15,9 @@ from labelkin_indexer.vocabulary import Label, Vocabulary
 if TYPE_CHECKING:
     from rdflib import Graph
 
-_TURTLE = re.compile(r"(?im)^\s*(@?prefix\s+[\w.-]*:\s*<|@base\s|<\S+>\s+<\w+://\S+>\s)")
+_TURTLE = re.compile(
+    r"(?im)^\s*(@?prefix\s+[\w.-]*:\s*<|@base\s|<\S+>[ \t]+<\w+://\S+>[ \t]+[<\x22_])"
+)
 _BASE = "urn:labelkin:"  # Relative URIs must not depend on where the file lies.
 
 
@@ -60,7 +62,11 @@ def _graph(file: InputFile) -> Graph:
     from rdflib import Graph
 
     is_xml = root_name(file) == "RDF"
-    data = _checked_xml(file) if is_xml else "".join(file.lines())
+    data = (
+        _checked_xml(file)
+        if is_xml
+        else "".join(line.rstrip("\r\n") + "\n" for line in file.lines())
+    )
     # rdflib logs a traceback for each odd date or URI, which is of no concern here.
     logger = logging.getLogger("rdflib.term")
     was_disabled, logger.disabled = logger.disabled, True

@@ -76,7 +76,7 @@ def documents(file: InputFile) -> Iterator[Record]:
 
 
 def _tidy(cell: str) -> str:
-    return cell.strip().replace("\r\n", "\n").replace("\r", "\n")
+    return cell.replace("\0", "").strip().replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _known_names(cells: Sequence[str], settings: ReadSettings) -> int:

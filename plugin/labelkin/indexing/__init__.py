@@ -146,6 +146,11 @@ def _warn(report: IndexReport, intake: Intake, rejects: Path | None) -> None:
     if report.rejected:
         where = f"they are in {rejects}" if rejects else f"the first is {intake.first_rejected}"
         messages.append(f"bad records left out: {report.rejected:,}; {where}")
+    if report.superseded and not intake.has_updates:
+        messages.append(
+            f"records that another with their id outranked: {report.superseded:,}; if such "
+            "rows are parts of one document, name their column with --encounter-field"
+        )
     if unknown := list(report.unknown_labels.items()):
         shown = ", ".join(f"{label[:60]!r} ({count:,})" for label, count in unknown[:_LABELS_SHOWN])
         more = ", …" if len(unknown) > _LABELS_SHOWN else ""

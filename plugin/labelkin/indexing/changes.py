@@ -13,7 +13,7 @@ from labelkin_indexer.stores import Store
 from labelkin_indexer.stores.unfinished import UnfinishedError
 from labelkin_indexer.vocabulary import Vocabulary
 
-_BATCH = 200
+_BATCH = 100
 
 
 class Changes:

@@ -27,7 +27,7 @@ class Intake:
         self.names: dict[str, str] = {}
         self.rejected = 0
         self.first_rejected: Rejected | None = None
-        self.has_deletions = False
+        self.has_updates = self._has_deletions = False
         self._skip_invalid = skip_invalid
         self._rejects = rejects
         self._rejects_file: BinaryIO | None = None
@@ -50,7 +50,8 @@ class Intake:
                 self._tallies[id(entry.origin)] = Counter()
             tally = self._tallies[id(entry.origin)]
             tally["updates"] += isinstance(record, Revision | Deletion)
-            self.has_deletions |= isinstance(record, Deletion)
+            self.has_updates |= isinstance(record, Revision | Deletion)
+            self._has_deletions |= isinstance(record, Deletion)
             if document := entry.document:
                 tally["labelled"] += bool(document.labels)
                 tally["texts"] += document.has_text
@@ -61,7 +62,7 @@ class Intake:
         """Notes need no labels of their own, nor does one of PubMed's update files."""
         for origin in origins:
             tally = self._tallies.get(id(origin), Counter())
-            is_update = tally["updates"] and (self.names or self.has_deletions)
+            is_update = tally["updates"] and (self.names or self._has_deletions)
             if origin.is_file and not (tally["labelled"] or is_update or origin.holds_encounters):
                 raise InputError(f"{origin.name} holds no labelled document; {self._why(origin)}")
 
