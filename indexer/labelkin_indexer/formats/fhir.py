@@ -29,7 +29,8 @@ _WITHDRAWN = ("entered-in-error", "refuted")
 
 def recognises(file: InputFile) -> bool:
     head = file.head_text.lstrip()
-    return head.startswith(("{", "[")) and re.search(r'[^\\]"resourceType"\s*:', head) is not None
+    keys = set(re.findall(r'(?<!\\)"(resourceType|labels|abstract)"\s*:', head))
+    return head.startswith(("{", "[")) and keys == {"resourceType"}
 
 
 def documents(file: InputFile) -> Iterator[Record]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from labelkin_indexer.errors import InputError, LabelkinWarning
 from labelkin_indexer.formats import DocumentFormat, VocabularyFormat
-from labelkin_indexer.formats.files import InputFile, wrong_encoding
+from labelkin_indexer.formats.files import HEAD_BYTES, InputFile, wrong_encoding
 
 F = TypeVar("F", DocumentFormat, VocabularyFormat)
 
@@ -40,7 +40,8 @@ def named(name: str, formats: Mapping[str, F]) -> F:
 def check_is_readable(file: InputFile) -> None:
     """Say what is wrong with a file that no format could take."""
     if not file.head_text.strip():
-        raise InputError("the file is empty")
+        is_whole = len(file.head) < HEAD_BYTES
+        raise InputError("the file is empty" if is_whole else "it starts with 64 kB of blanks")
     if file.head.startswith((b"\xff\xfe", b"\xfe\xff")) and not file.settings.encoding:
         raise wrong_encoding("utf-8")
 

@@ -113,7 +113,12 @@ def extended(
     if vocabulary.system != (system or vocabulary.system):
         vocabulary = Vocabulary(vocabulary.values(), system=system)
     # Ids that come with names go first, so that a file with names alone resolves to them.
-    named = (_new_label(vocabulary, written, name) for written, name in names.items() if name)
+    # If the name came alone in an earlier run, it stays the id, and the two stay one label.
+    named = (
+        _new_label(vocabulary, written, name)
+        for written, name in names.items()
+        if name and (written in vocabulary or name not in vocabulary or system in icd.SYSTEMS)
+    )
     vocabulary = _with(vocabulary, named)
     first_spellings: dict[str, Label] = {}
     for written, name in names.items():

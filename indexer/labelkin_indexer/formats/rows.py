@@ -74,9 +74,8 @@ def _layout(file: InputFile, score: HeaderScore) -> tuple[int, str, int, list[st
     candidates = []
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(file.head_text), delimiter=delimiter, skipinitialspace=True)
-        filled = (cells for cells in reader if any(map(str.strip, cells)))
-        top = {reader.line_num: cells for cells in islice(filled, _ROWS_ABOVE_HEADER)}
-        if top:
+        filled = ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
+        if top := dict(islice(filled, _ROWS_ABOVE_HEADER)):
             merit, number = _header_among(top, score)
             candidates.append((merit, delimiter, number, [cell.strip() for cell in top[number]]))
     if not candidates:

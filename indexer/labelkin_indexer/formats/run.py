@@ -10,6 +10,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
+from labelkin_indexer import icd
 from labelkin_indexer.document import Document
 from labelkin_indexer.errors import InputError, LabelkinWarning
 from labelkin_indexer.formats import DocumentFormat, registry
@@ -75,6 +76,8 @@ class Run:
         self._join: EncounterJoin | None = None
         self.system = settings.code_system or system
         self.origins: list[Origin] = []
+        if self.system in icd.SYSTEMS:
+            self._settings = replace(settings, code_system=self.system)
         if system and self.system != system:
             raise InputError(f"the vocabulary is {system}, not {self.system}; drop --code-system")
         for source in sources:

@@ -56,6 +56,7 @@ def documents(file: InputFile) -> Iterator[Record]:
         if "labels" not in fields.of and column_among(columns, ["longtitle", "longdescription"]):
             raise InputError("this is a vocabulary, not documents; give it after --vocabulary")
         fields.check_has_content("column")
+        _check_system(fields.of.get("labels", ""), file.settings.code_system)
     file.holds_encounters = encounters is not None
     counts = Counter(map(folded, columns))
     for column in fields.of.values():
@@ -73,6 +74,11 @@ def documents(file: InputFile) -> Iterator[Record]:
                 yield fields.document(record, as_text=True)
         except InputError as error:
             yield file.rejected(error, table.delimiter.join(cells))
+
+
+def _check_system(column: str, wanted: str | None) -> None:
+    if wanted and encounter_tables.column_system(column) not in (None, wanted):
+        raise InputError(f"the column {column!r} is not of {wanted}; code systems are never mixed")
 
 
 def _tidy(cell: str) -> str:

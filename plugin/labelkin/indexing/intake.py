@@ -42,6 +42,8 @@ class Intake:
                 self._reject(record)
                 continue
             try:
+                if not entry.origin.is_file and isinstance(record, Document):
+                    Document.from_json(record.to_json())  # No format has checked its types.
                 self.spool.add(identified(record, number) if type(record) is Document else record)
             except InputError as error:
                 self._reject(Rejected(entry.origin.name, entry.position, str(error)))
