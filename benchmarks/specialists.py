@@ -103,7 +103,7 @@ def main() -> None:
     parser.add_argument("--worst", type=int, default=5, metavar="N")
     arguments = parser.parse_args()
     data = arguments.data / "mesh"
-    warnings.filterwarnings("ignore", ".* of the run that ", LabelkinWarning)
+    warnings.filterwarnings("ignore", ".* of the run ", LabelkinWarning)
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         if arguments.home:

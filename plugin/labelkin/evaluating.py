@@ -112,7 +112,10 @@ def evaluate(
     outcomes = [Outcome.of(gold.true[row], answer.labels) for row, answer in enumerate(answers)]
     gold.check()
 
-    caveats = gold.caveats(model.vocabulary)
+    caveats, counts = gold.caveats(model.vocabulary), gold.counts(model.vocabulary)
+    # Those of `train --rank-on` taught the learner, though they are not in the index.
+    if not counts.in_index and (taught := {key for key, _ in model.held_out} & set(gold.ids)):
+        caveats.append(f"documents that the model's learner was trained on, by id: {len(taught):,}")
     systems = {folder.name: outcomes}
     if theirs is not None:
         theirs.check_covers(gold.ids)
@@ -139,7 +142,7 @@ def evaluate(
         model=model.id,
         cutoff=cutoff,
         title_only=title_only,
-        counts=gold.counts(model.vocabulary),
+        counts=counts,
         caveats=tuple(caveats),
         run=other[0] if other else None,
         comparisons=[compare(tallies[0], t, m) for t in tallies[1:] for m in HEADLINE_METRICS],

@@ -61,6 +61,12 @@ def test_indexed_documents_are_noticed_by_id_and_by_text(toy):
         assert toy.evaluate([*leaked, *UNSEEN]).counts.in_index == 2
 
 
+def test_documents_that_the_learner_was_ranked_on_are_noticed(toy, gold):
+    toy.train(rank_on=gold)
+    with pytest.warns(LabelkinWarning, match="learner was trained on, by id: 5"):
+        toy.evaluate(UNSEEN[:5])
+
+
 def test_documents_without_labels_are_left_out_and_those_without_text_miss_everything(toy):
     odd = [Document(id="a", text="Asthma."), Document(id="b", labels=("Asthma", "Unheard Of"))]
     with pytest.warns(LabelkinWarning) as caught:

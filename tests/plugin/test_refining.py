@@ -179,5 +179,8 @@ def test_mistakes_are_refused(toy, tmp_path):
     (tmp_path / "run.jsonl").write_text('{"id": "elsewhere", "labels": []}')
     with pytest.raises(InputError, match="give them with --documents"):
         toy.refine(HUMANS, run=tmp_path / "run.jsonl")
+    (tmp_path / "run.jsonl").write_text('{"id": "doc0001", "labels": []}')
+    with pytest.raises(InputError, match="too few labelled documents"):
+        toy.refine(HUMANS, run=tmp_path / "run.jsonl")
     with CollectionFolder("toy").lock("train"), pytest.raises(BusyError):
         toy.refine(HUMANS)

@@ -76,7 +76,7 @@ def _print_trial(trial: Trial, system: str) -> None:
     ]
     title = f"{trial.name} ({trial.id}), true in {trial.positives:,} judging documents"
     outcome = f"The specialist {'wins' if trial.kept else 'does not win'}: {trial.reason}."
-    if trial.positives < _FEW:
+    if trial.positives < _FEW and not trial.kept:
         outcome += " To judge it on more documents, give some with --documents."
     show(
         Table(title, ["Method", *SCORE_COLUMNS, "Filter"], rows if trial.positives else [], outcome)

@@ -9,16 +9,18 @@ import numpy as np
 
 from labelkin_indexer.analysis import Analyzer
 from labelkin_indexer.document import Document
+from labelkin_indexer.errors import InputError
 from labelkin_indexer.progress import Progress
 from labelkin_indexer.stores import Store
 from labelkin_ranker.folds import draw
 from labelkin_ranker.specialists.rules import Flags
-from labelkin_ranker.specialists.terms import TermTable, commonest_words
+from labelkin_ranker.specialists.terms import TermTable, WordCounts
 
 # A larger store is sampled. At these sizes the terms take about 1.5 GB while they are counted.
 _MOST_DOCUMENTS = 100_000
 _MOST_CHARACTERS = 120_000_000
 _MIN_DOCUMENTS_A_TERM = 3
+_MIN_HALF = 10
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Material:
     ) -> Self:
         draws = np.array([draw(each, seed) for each in answered])
         judging = draws >= np.median(draws)
+        if min(judging.sum(), (~judging).sum()) < _MIN_HALF:
+            raise InputError(
+                f"too few labelled documents to judge on ({len(answered):,}): two halves "
+                f"that share no group need {_MIN_HALF} each; give more with --documents"
+            )
         judges = [each for each, judges in zip(answered, judging, strict=True) if judges]
         ids, texts = {each.id for each in answered}, {each.text_hash for each in judges}
         groups = {each.group for each in judges} - {None}
@@ -65,8 +72,9 @@ class Material:
                     true.append(frozenset(true_labels(each)))
                     yield each
 
-        table = TermTable.of(documents(), analyzer, _MIN_DOCUMENTS_A_TERM)
-        return cls(table, true, judging, commonest_words(answered, analyzer))
+        words = WordCounts()
+        table = TermTable.of(words.counting(documents()), analyzer, _MIN_DOCUMENTS_A_TERM)
+        return cls(table, true, judging, words.commonest(analyzer))
 
     @cached_property
     def answered(self) -> TermTable:

@@ -1,7 +1,7 @@
 """What specialists see of a document: which stems and pairs of stems it holds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -68,13 +68,21 @@ class TermTable:
         return {term: column for column, term in enumerate(self.terms)}
 
 
-def commonest_words(documents: Iterable[Document], analyzer: Analyzer) -> dict[str, str]:
-    """For each stem, the word that these documents write most often for it."""
-    words: Counter[str] = Counter()
-    for document in documents:
-        words.update(TOKEN.findall(f"{document.title}\n{document.text}".lower()))
-    return {
-        analyzer.stem(analyzer.normal_form(word)): word
-        for word, _ in reversed(words.most_common())
-        if analyzer.kind(word) < Kind.STOP_WORD
-    }
+class WordCounts:
+    """Counts the words of passing documents, so that a stem can be shown as a word."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def counting(self, documents: Iterable[Document]) -> Iterator[Document]:
+        for document in documents:
+            self._counts.update(TOKEN.findall(f"{document.title}\n{document.text}".lower()))
+            yield document
+
+    def commonest(self, analyzer: Analyzer) -> dict[str, str]:
+        """For each stem, the word that was written most often for it."""
+        return {
+            analyzer.stem(analyzer.normal_form(word)): word
+            for word, _ in reversed(self._counts.most_common())
+            if analyzer.kind(word) < Kind.STOP_WORD
+        }

@@ -6,7 +6,7 @@ from labelkin import Document
 from labelkin_indexer.analysis import analyzer_for
 from labelkin_ranker.specialists.rule_mining import mine_rules
 from labelkin_ranker.specialists.rules import Rule, meets, passes
-from labelkin_ranker.specialists.terms import TermTable, commonest_words
+from labelkin_ranker.specialists.terms import TermTable, WordCounts
 
 ENGLISH = analyzer_for("en")
 FILLER = "liver kidney serum dose trial cohort enzyme lesion sample method".split()
@@ -19,8 +19,9 @@ def rules_for(phrases, has_label):
         Document(text=" ".join(chance.sample([*own, *chance.sample(FILLER, 3)], len(own) + 3)))
         for own in picks
     ]
-    table, truth = TermTable.of(documents, ENGLISH), np.array([has_label(own) for own in picks])
-    rules = mine_rules(table.presence, truth, table.terms, commonest_words(documents, ENGLISH), 0)
+    words, truth = WordCounts(), np.array([has_label(own) for own in picks])
+    table = TermTable.of(words.counting(documents), ENGLISH)
+    rules = mine_rules(table.presence, truth, table.terms, words.commonest(ENGLISH), 0)
     return {rule.text for rule in rules}, passes(rules, table)[truth].mean()
 
 
