@@ -15,20 +15,26 @@ from labelkin_ranker.evidence import EvidenceSource, Findings
 
 @dataclass(frozen=True, kw_only=True)
 class Cooccurrence(EvidenceSource):
-    """Counts pairs over every label set. Past `max_pairs`, the rarest pairs are forgotten."""
+    """Counts pairs over every label set. Past `max_pairs`, the rarest pairs are forgotten.
+
+    `with_itself` lets a mentioned candidate add P(itself | itself) to the sum, as the thesis does.
+    """
 
     second_pass: ClassVar[bool] = True
 
-    max_pairs: int = 30_000_000
+    max_pairs: int = 15_000_000
+    with_itself: bool = False
 
     def fit(self, corpus: Corpus, prepared: Arrays) -> Arrays:
         return count_pairs(corpus.label_sets(), corpus.labels.row_count, self.max_pairs)
 
     def examine(self, batch: Batch, learned: Arrays) -> Findings:
-        return _Company(learned)
+        return _Company(learned, self.with_itself)
 
 
 def count_pairs(label_sets: Iterable[Ragged], label_count: int, max_pairs: int) -> Arrays:
+    """Each pair is kept once, in the row of its greater number. Labels are numbered by falling
+    frequency, so that is the rarer one's row, which is shorter."""
     from scipy import sparse
 
     together = sparse.csr_array((label_count, label_count), dtype=np.int32)
@@ -36,7 +42,11 @@ def count_pairs(label_sets: Iterable[Ragged], label_count: int, max_pairs: int) 
     for sets in label_sets:
         ones, shape = np.ones(len(sets.values), np.int32), (len(sets.starts) - 1, label_count)
         members = sparse.csr_array((ones, sets.values, sets.starts.astype(np.int32)), shape=shape)
-        together = together + members.T.tocsr() @ members
+        met = members.T.tocsr() @ members
+        met.data *= met.indices < np.repeat(
+            np.arange(label_count, dtype=np.int32), np.diff(met.indptr)
+        )
+        together = together + met  # The sum leaves out zeros.
         frequencies += np.bincount(sets.values, minlength=label_count)
         set_count += shape[0]
         if together.nnz > max_pairs:
@@ -53,8 +63,8 @@ def count_pairs(label_sets: Iterable[Ragged], label_count: int, max_pairs: int) 
 
 
 class _Company(Findings):
-    def __init__(self, learned: Arrays) -> None:
-        self._learned = learned
+    def __init__(self, learned: Arrays, with_itself: bool) -> None:
+        self._learned, self._with_itself = learned, with_itself
 
     def features(self, candidates: Candidates) -> Mapping[str, Array]:
         counts, frequencies = Sparse.load(self._learned, "pair"), self._learned["frequencies"]
@@ -67,6 +77,7 @@ class _Company(Findings):
                 anchors,
                 candidates.starts,
                 candidates.rows,
+                self._with_itself,
             )
             features |= {
                 name: total,
@@ -80,7 +91,13 @@ class _Company(Findings):
 
 @kernel
 def _relate(
-    counts: Sparse, frequencies: Array, sets: float, anchors: Sparse, starts: Array, rows: Array
+    counts: Sparse,
+    frequencies: Array,
+    sets: float,
+    anchors: Sparse,
+    starts: Array,
+    rows: Array,
+    with_itself: bool,
 ) -> Array:
     """Over a document's anchors other than the candidate, by their weights: the sum of
     P(candidate | anchor); its greatest value, smoothed; the greatest P(anchor | candidate); and
@@ -91,9 +108,11 @@ def _relate(
             label, weights = rows[each], 1e-9
             for anchor in range(anchors.starts[document], anchors.starts[document + 1]):
                 other, weight = anchors.columns[anchor], anchors.weights[anchor]
-                if other == label or frequencies[other] == 0:
+                if frequencies[other] == 0:
                     continue
-                # Labels are numbered by falling frequency, and the rarer one's row is shorter.
+                if other == label:
+                    related[0, each] += weight * with_itself
+                    continue
                 entry = entry_of(counts, max(label, other), min(label, other))
                 both = counts.weights[entry] if entry >= 0 else 0.0
                 lift = weight * np.log(

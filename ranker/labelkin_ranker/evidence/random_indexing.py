@@ -25,6 +25,8 @@ class RandomIndexing(EvidenceSource):
     """`plain` sums the elemental vectors of each label's documents. `document_based` then
     reflects those sums `cycles` times, through the documents and back. `term_based` reflects
     elemental label vectors instead. An elemental vector has `seed_length` entries of ±1.
+
+    `with_itself` lets a mentioned candidate's cosine with itself count, as the thesis does.
     """
 
     second_pass: ClassVar[bool] = True
@@ -34,6 +36,7 @@ class RandomIndexing(EvidenceSource):
     dimension: int = 500
     seed_length: int = 10
     weighting: Literal["none", "idf", "log_entropy"] = "idf"
+    with_itself: bool = False
 
     def __post_init__(self) -> None:
         if not 2 <= self.seed_length <= self.dimension <= _MAX_DIMENSION or self.cycles < 1:
@@ -48,7 +51,7 @@ class RandomIndexing(EvidenceSource):
         }
 
     def examine(self, batch: Batch, learned: Arrays) -> Findings:
-        return _Cosines(learned[LABEL_VECTORS])
+        return _Cosines(learned[LABEL_VECTORS], self.with_itself)
 
     def vectors(self, label_sets: LabelSets, label_count: int, seed: int) -> Array:
         """Unit vectors of shape (labels, dimension), or zeros for a label that is in no set.
@@ -147,20 +150,24 @@ def _dot(first: Array, second: Array) -> np.float32:
 
 
 class _Cosines(Findings):
-    def __init__(self, vectors: Array) -> None:
-        self._vectors = vectors
+    def __init__(self, vectors: Array, with_itself: bool) -> None:
+        self._vectors, self._with_itself = vectors, with_itself
 
     def features(self, candidates: Candidates) -> Mapping[str, Array]:
         features = {}
         for name, anchors in candidates.anchors().items():
-            total, mean = _cosines(self._vectors, anchors, candidates.starts, candidates.rows)
+            total, mean = _cosines(
+                self._vectors, anchors, candidates.starts, candidates.rows, self._with_itself
+            )
             features |= {name: total, f"{name}_mean": mean}
         return features
 
 
 @kernel
-def _cosines(vectors: Array, anchors: Sparse, starts: Array, rows: Array) -> Array:
-    """The weighted sum and mean of a candidate's cosines with its document's other anchors."""
+def _cosines(
+    vectors: Array, anchors: Sparse, starts: Array, rows: Array, with_itself: bool
+) -> Array:
+    """The weighted sum and mean of a candidate's cosines with its document's anchors."""
     cosines = np.zeros((2, len(rows)), np.float32)
     total = np.empty(vectors.shape[1], np.float32)
     own_weights = np.zeros(len(vectors), np.float32)
@@ -172,7 +179,10 @@ def _cosines(vectors: Array, anchors: Sparse, starts: Array, rows: Array) -> Arr
             own_weights[anchors.columns[anchor]] = anchors.weights[anchor]
             weight += anchors.weights[anchor]
         for each in range(starts[document], starts[document + 1]):
-            vector, own = vectors[rows[each]], own_weights[rows[each]]
+            vector, own = (
+                vectors[rows[each]],
+                np.float32(0) if with_itself else own_weights[rows[each]],
+            )
             cosines[0, each] = _dot(vector, total) - own * _dot(vector, vector)
             cosines[1, each] = cosines[0, each] / max(weight - own, 0.1)
         for anchor in range(anchors.starts[document], anchors.starts[document + 1]):
