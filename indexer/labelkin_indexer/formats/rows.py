@@ -171,7 +171,7 @@ class _TextRows:
                 return
             except csv.Error:
                 cells, fault = [], "a quote is misplaced or never closed; is the file cut short?"
-            if fault or (has_tabs and len(self._taken) > 1 and len(cells) != self._width):
+            if fault or (has_tabs and self._swallowed_rows(cells)):
                 first, *rest = self._taken
                 self._again.extendleft(reversed(rest))
                 self._taken = [first]
@@ -179,6 +179,13 @@ class _TextRows:
                 fault = None if has_tabs else fault
             self._number += len(self._taken)
             yield Row(position, cells, fault or self._shortfall(cells))
+
+    def _swallowed_rows(self, cells: list[str]) -> bool:
+        """Whether two stray quotes made one cell of what are whole rows."""
+        are_rows = self._width > 1 and all(
+            line.count("\t") == self._width - 1 for line in self._taken
+        )
+        return len(self._taken) > 1 and (are_rows or len(cells) != self._width)
 
     def _shortfall(self, cells: list[str]) -> str | None:
         """Editors trim the tabs at a line's end, but nothing trims commas."""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rdflib import Graph
 
 _TURTLE = re.compile(
-    r"(?im)^\s*(@?prefix\s+[\w.-]*:\s*<|@base\s|<\S+>[ \t]+<\w+://\S+>[ \t]+[<\x22_])"
+    r"(?im)^[ \t]*+(@?prefix\s+[\w.-]*:\s*<|@base\s|<\S+>[ \t]+<\w+://\S+>[ \t]+[<\x22_])"
 )
 _BASE = "urn:labelkin:"  # Relative URIs must not depend on where the file lies.
 

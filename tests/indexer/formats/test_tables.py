@@ -56,6 +56,10 @@ def test_a_long_cell_with_line_breaks_is_read_whole(documents_in, delimiter):
     assert [each.text for each in documents_in(content)] == [text, "x"]
 
 
+def test_two_stray_quotes_swallow_no_row(documents_in):
+    assert [each.text for each in documents_in('id\ttext\n1\t"a\n2\t5"\n')] == ['"a', '5"']
+
+
 def test_tabs_need_no_quoting(documents_in):
     texts = ['"Never closed', 'A 5" nail', '"Quoted" at first', '"Open again']
     content = "id\ttext\tlabels\n" + "".join(f"1\t{text}\ta\n" for text in texts)
