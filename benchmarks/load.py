@@ -30,7 +30,8 @@ import psutil
 from labelkin import Collection, Document, read_documents
 
 _TIMED_ALONE = 300
-_LONGEST_WAIT_SECONDS = 1800
+_LONGEST_WAIT_SECONDS = 180
+_LONGEST_TRAINING_SECONDS = 3600
 
 
 class Answer(NamedTuple):
@@ -64,6 +65,11 @@ def wait_until(condition: Callable[[], object], what: str) -> None:
         if time.monotonic() > deadline:
             sys.exit(f"gave up waiting for {what}")
         time.sleep(0.2)
+
+
+def is_open(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager
@@ -136,9 +142,9 @@ def under_load(
     with clients(port, name, options.clients, texts) as answers:
         time.sleep(options.seconds / 2)
         marks.append(time.perf_counter())
-        before, old = memory(service), {answer.model for answer in answers} | {None}
+        before, old = memory(service), {answer.model for answer in answers} - {None}
         with labelkin("train", name, "--seed", 1) as training:
-            if training.wait(_LONGEST_WAIT_SECONDS):
+            if training.wait(_LONGEST_TRAINING_SECONDS):
                 sys.exit("the retrain failed")
         wait_until(lambda: not old & {each.model for each in answers[-100:]}, "the new model")
         marks.append(time.perf_counter())
@@ -159,8 +165,8 @@ def measure(options: argparse.Namespace, collection: Collection) -> list[Answer]
         labelkin("serve", "--port", port, "--workers", options.workers) as service,
         closing(Client(port, collection.name)) as client,
     ):
-        wait_until(lambda: service.poll() is not None or client.ask(texts[0]).model, "the service")
-        if service.poll() is not None:
+        wait_until(lambda: service.poll() is not None or is_open(port), "the service")
+        if client.ask(texts[0]).model is None:
             sys.exit("the service did not start")
         for document in texts[-_TIMED_ALONE:]:  # Until every worker and cache is warm.
             collection.suggest(document.text, title=document.title)

@@ -33,9 +33,11 @@ from labelkin.service.settings import TOKEN_VARIABLE, ServiceSettings
     metavar="URL",
     help="The server that holds those indices.  [default: the collection's own]",
 )
-@click.option("--title-field", metavar="FIELD", help="Where a hit's title is.  [default: title]")
 @click.option(
-    "--text-field", metavar="FIELD", help="Where a hit's text is.  [default: text, or abstract]"
+    "--title-field", metavar="FIELD", help="Where a hit's title is.  [default: a usual name]"
+)
+@click.option(
+    "--text-field", metavar="FIELD", help="Where a hit's text is.  [default: a usual name]"
 )
 @click.option(
     "--filter-field",

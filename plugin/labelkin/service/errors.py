@@ -16,6 +16,7 @@ from labelkin.service.json_http import JsonResponse
 from labelkin_indexer import errors
 
 PROBLEM = "application/problem+json"
+_FRAMES = 15  # The innermost; the thirty around them are the framework's.
 
 # The first that fits decides.
 _KINDS: list[tuple[type[Exception], int, str]] = [
@@ -79,7 +80,7 @@ def refusal(
 
 def log_fault(doing: str, error: BaseException) -> None:
     """Where it happened, without the message: that may quote a patient's record."""
-    frames = "".join(traceback.format_tb(error.__traceback__))
+    frames = "".join(traceback.format_tb(error.__traceback__, limit=-_FRAMES))
     logger.error("%s while %s\n%s", type(error).__name__, doing, frames.rstrip())
 
 

@@ -45,12 +45,6 @@ class Served:
         """With none ready, asking the folder either loads the first or says why it cannot."""
         return self.ready_model or self.folder.models.current()
 
-    def model_id(self) -> str | None:
-        try:
-            return self.model().id
-        except NotTrainedError:
-            return None
-
     def related(self, label_id: str, limit: int) -> list[RelatedLabel]:
         """None from a model that lacks the label, or has no label vectors."""
         if self.ready_model is not None:
@@ -141,6 +135,10 @@ class ServedCollections:
             with suppress(LabelkinError):
                 yield self[name]
 
+    def fault_of(self, name: str) -> str | None:
+        """Why the collection's newest model could not be made ready, if it could not."""
+        return self._faults.get(name)
+
     @contextmanager
     def kept_current(self) -> Iterator[None]:
         """Load every model now, and each new one as it appears."""
@@ -184,10 +182,12 @@ class ServedCollections:
                 self._report_once(name, error)
 
     def _report_once(self, name: str, error: Exception) -> None:
-        if self._faults.get(name) == repr(error):
+        is_ours = isinstance(error, LabelkinError)
+        fault = str(error) if is_ours else f"its model raised {type(error).__name__}; see the log"
+        if self._faults.get(name) == fault:
             return
-        self._faults[name] = repr(error)
-        if isinstance(error, LabelkinError):
+        self._faults[name] = fault
+        if is_ours:
             logger.warning("%s: %s", name, error)
         else:
             log_fault(f"loading {name}", error)

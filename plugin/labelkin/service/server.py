@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import socket
 import tempfile
+from contextlib import ExitStack
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -47,9 +48,10 @@ def serve(settings: ServiceSettings, *, workers: int) -> None:
         os.environ.setdefault(variable, "1")
     os.environ[_SETTINGS_VARIABLE] = orjson.dumps(asdict(settings) | {"token": None}).decode()
     os.environ[TOKEN_VARIABLE] = settings.token or ""
-    with tempfile.TemporaryDirectory(prefix="labelkin-metrics-") as metrics:
+    with ExitStack() as stack:
         if workers > 1:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
+            metrics = tempfile.TemporaryDirectory(prefix="labelkin-metrics-")
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(metrics)
         uvicorn.run(
             f"{__name__}:worker_app",
             factory=True,
@@ -66,7 +68,9 @@ def serve(settings: ServiceSettings, *, workers: int) -> None:
 
 def worker_app() -> FastAPI:
     from labelkin.service.app import create_app
+    from labelkin.service.caller_warnings import route_warnings
 
+    route_warnings()
     told = orjson.loads(os.environ[_SETTINGS_VARIABLE])
     return create_app(ServiceSettings(**told | {"token": os.environ[TOKEN_VARIABLE] or None}))
 

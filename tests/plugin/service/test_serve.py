@@ -56,6 +56,16 @@ def test_a_review_survives_a_kill_straight_after_its_answer(toy, serve):
     assert "sesame" not in running.log.read_text()
 
 
+def test_a_warning_about_an_upload_goes_to_the_uploader_alone(toy, serve):
+    running = serve()
+    notes = ("notes.csv", "hadm_id,text\n1,Wheeze\n")
+    codes = ("codes.csv", "hadm_id,icd_code,icd_version\n1,J45,10\n")
+    answer = running.client.post("/toy/_review/read", files=[("files", notes), ("files", codes)])
+    [warning] = answer.json()["warnings"]
+    assert warning.startswith("left out codes")
+    assert "left out" not in running.log.read_text()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -52,6 +52,14 @@ def test_a_damaged_collection_fails_alone_and_shows_in_health(toy, home, make_se
     assert caplog.text.count("or damaged") == 1
 
 
+def test_a_model_that_cannot_be_loaded_leaves_the_last_one_answering(service, home, make_service):
+    old = model_of(service)
+    (home / "toy" / "models" / "current").write_text("missing")
+    wait_until(lambda: "reason" in service.get("/_health").json()["collections"]["toy"])
+    assert (model_of(service), service.get("/_health").status_code) == (old, 200)
+    assert make_service().get("/_health").status_code == 503
+
+
 def test_a_fault_is_a_json_error_and_its_log_holds_no_text(service, monkeypatch, caplog):
     def fail(_, documents, **options):
         raise KeyError(documents[0].text)

@@ -1,7 +1,6 @@
 """The review page, and the two calls that only it makes. An upload is gone when its call ends."""
 
 import io
-import os
 import re
 import shutil
 import tempfile
@@ -19,6 +18,7 @@ from starlette.types import Scope
 
 from labelkin.reading import ReadOptions, documents_of
 from labelkin.service import limits
+from labelkin.service.caller_warnings import collected_warnings
 from labelkin.service.context import context_of
 from labelkin.service.json_http import JsonResponse
 from labelkin.writing import write_reviewed
@@ -27,6 +27,7 @@ from labelkin_indexer.errors import InputError, LimitError
 from labelkin_indexer.stores import Store
 
 _STATIC = Path(__file__).parents[1] / "static"
+_FOLDER_PREFIX = "labelkin-upload-"
 _LONGEST_NAME = 60  # In characters of up to four bytes; a file system takes 255 bytes.
 _PAGE_HEADERS = {
     # Trusted types make the browser itself refuse to parse any string as markup.
@@ -76,7 +77,7 @@ def read(request: Request, name: str, upload: Annotated[Upload, Form()]) -> Resp
     folder = context_of(request).collections[name].folder
     stored = folder.stored_vocabulary()
     vocabulary = stored.vocabulary
-    with _on_disk(upload.files) as paths:
+    with _on_disk(upload.files) as paths, collected_warnings() as warnings:
         documents = list(_bounded(documents_of(paths, vocabulary, **upload.read_options())))
         if not any(document.has_text for document in documents):
             raise InputError(f"found no text to review in {paths[0]}; choose another file")
@@ -86,6 +87,7 @@ def read(request: Request, name: str, upload: Annotated[Upload, Form()]) -> Resp
     return JsonResponse(
         {
             "docs": [document.to_json() for document in documents],
+            "warnings": list(map(_by_own_names, warnings)),
             "saved": saved,
             "names": {each: vocabulary[each].name for each in used if each in vocabulary},
             "unknown": unlisted if stored.from_files else [],
@@ -97,7 +99,7 @@ def read(request: Request, name: str, upload: Annotated[Upload, Form()]) -> Resp
 def export(request: Request, name: str, upload: Annotated[ReviewedUpload, Form()]) -> Response:
     vocabulary = context_of(request).collections[name].folder.vocabulary
     output, options = io.BytesIO(), upload.read_options()
-    with _on_disk(upload.files) as paths:
+    with _on_disk(upload.files) as paths, collected_warnings():
         for _ in _bounded(documents_of(paths, vocabulary, **options)):
             pass  # The output is held in memory, so its size is settled first.
         suffix = write_reviewed(paths, upload.labels, output, vocabulary=vocabulary, **options)
@@ -113,7 +115,7 @@ def export(request: Request, name: str, upload: Annotated[ReviewedUpload, Form()
 @contextmanager
 def _on_disk(uploads: Sequence[UploadFile]) -> Iterator[list[Path]]:
     """Each under its own name, which can be a document's id, and which errors then quote."""
-    with tempfile.TemporaryDirectory(prefix="labelkin-upload-") as folder:
+    with tempfile.TemporaryDirectory(prefix=_FOLDER_PREFIX) as folder:
         paths = []
         for number, upload in enumerate(uploads):
             name = re.sub(r"[\x00-\x1f/\\:]", "_", upload.filename or "")[-_LONGEST_NAME:]
@@ -124,8 +126,13 @@ def _on_disk(uploads: Sequence[UploadFile]) -> Iterator[list[Path]]:
         try:
             yield paths
         except InputError as error:
-            place = re.escape(folder + os.sep) + r"\d+" + re.escape(os.sep)
-            raise type(error)(re.sub(place, "", str(error))) from error
+            raise type(error)(_by_own_names(str(error))) from error
+
+
+def _by_own_names(message: str) -> str:
+    """The message, less the folders that uploads were copied to."""
+    start = re.escape(str(Path(tempfile.gettempdir(), _FOLDER_PREFIX)))
+    return re.sub(rf"{start}\w+[/\\]\d+[/\\]", "", message)
 
 
 def _bounded(documents: Iterator[Document]) -> Iterator[Document]:

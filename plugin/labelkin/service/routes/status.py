@@ -84,10 +84,12 @@ def _health_of(collections: ServedCollections, name: str) -> CollectionHealth:
     try:
         served = collections[name]
         served.folder.store.known_texts([""])  # The cheapest search there is.
-        model_id = served.model_id()
     except LabelkinError as error:
         return CollectionHealth(status="unavailable", reason=str(error))
-    return CollectionHealth(status="ok" if model_id else "not_trained", model=model_id)
+    fault = collections.fault_of(name)
+    if served.ready_model:
+        return CollectionHealth(status="ok", model=served.ready_model.id, reason=fault)
+    return CollectionHealth(status="unavailable" if fault else "not_trained", reason=fault)
 
 
 def _summary(served: Served) -> ServedCollection:

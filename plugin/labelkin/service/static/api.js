@@ -33,7 +33,9 @@ async function call(path, { json, body } = {}) {
   if (response.ok) return response;
   const answer = await response.json().catch(() => null);
   const reason = answer?.error?.reason ?? `the service answered with status ${response.status}`;
-  throw new Error(`${reason.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1))}.`);
+  throw new Error(
+    `${reason.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1))}.`,
+  );
 }
 
 const data = async (path, options) => (await call(path, options)).json();

@@ -25,8 +25,14 @@ export function showDetails(review, actions) {
   const focused = panel.contains(document.activeElement) && document.activeElement;
   if (row !== drawnFor) panel.scrollTop = 0;
   drawnFor = row;
-  if (row) fill(panel, head(review, row, actions), evidence(row, actions), place(review, row, actions));
-  else fill(panel, review.phase !== "loading" && notice("No label chosen", "Choose one to see why it was suggested."));
+  if (row)
+    fill(panel, head(review, row, actions), evidence(row, actions), place(review, row, actions));
+  else
+    fill(
+      panel,
+      review.phase !== "loading" &&
+        notice("No label chosen", "Choose one to see why it was suggested."),
+    );
   if (focused && focused !== panel) (byId(focused.id) ?? panel).focus({ preventScroll: true });
 }
 
@@ -43,23 +49,53 @@ function head(review, row, actions) {
       el("kbd", { "aria-hidden": "true" }, key),
     );
   const clashing = (row.conflicts ?? []).filter((id) => review.row(id) && review.keeps(id));
-  const facts = [row.id !== row.name && row.id, row.place?.frequency > 0 && `on ${count(row.place.frequency, "document")}`];
+  const facts = [
+    row.id !== row.name && row.id,
+    row.place?.frequency > 0 && `on ${count(row.place.frequency, "document")}`,
+  ];
   return el(
     "header",
     {},
     el("h2", { dir: "auto" }, row.name),
-    row.score != null && el("span.probability", { title: "The probability that this label belongs" }, percent(row.score)),
-    el("button.quiet.square", { id: "close-details", "aria-label": "Close", onclick: actions.closeDetails }, icon("cross")),
+    row.score != null &&
+      el(
+        "span.probability",
+        { title: "The probability that this label belongs" },
+        percent(row.score),
+      ),
+    el(
+      "button.quiet.square",
+      { id: "close-details", "aria-label": "Close", onclick: actions.closeDetails },
+      icon("cross"),
+    ),
     el("p.facts", {}, facts.filter(Boolean).join("  ·  ")),
-    row.place?.assignable === false && el("p.problem", {}, "Not billable: choose a narrower label."),
-    clashing.length > 0 && el("p.problem", {}, `May not stand beside ${clashing.map((id) => review.row(id).name).join("; ")}.`),
-    el("div.decisions", {}, decision("accept", "Accept", "check", "A", "accepted"), decision("reject", "Reject", "cross", "R", "rejected")),
+    row.place?.assignable === false &&
+      el("p.problem", {}, "Not billable: choose a narrower label."),
+    clashing.length > 0 &&
+      el(
+        "p.problem",
+        {},
+        `May not stand beside ${clashing.map((id) => review.row(id).name).join("; ")}.`,
+      ),
+    el(
+      "div.decisions",
+      {},
+      decision("accept", "Accept", "check", "A", "accepted"),
+      decision("reject", "Reject", "cross", "R", "rejected"),
+    ),
   );
 }
 
 function evidence(row, actions) {
   if (row.isUnknown) {
-    return part("Not in the vocabulary", el("p.faint", {}, "If you keep it, it stays in the exported file, but it is not learned from."));
+    return part(
+      "Not in the vocabulary",
+      el(
+        "p.faint",
+        {},
+        "If you keep it, it stays in the exported file, but it is not learned from.",
+      ),
+    );
   }
   if (!row.evidence) {
     const words = row.isAssessed ? "The model found no evidence for this label in the text." : "…";
@@ -77,9 +113,14 @@ function evidence(row, actions) {
     mentions.length > 0 &&
       part(
         count(mentions.length, "mention"),
-        el("ul.mentions", {}, mentions.slice(0, MENTIONS_SHOWN).map((mention) => mentionOf(mention, actions))),
+        el(
+          "ul.mentions",
+          {},
+          mentions.slice(0, MENTIONS_SHOWN).map((mention) => mentionOf(mention, actions)),
+        ),
       ),
-    neighbours.length > 0 && part("Similar documents that carry it", el("ul.neighbours", {}, neighbours.map(neighbourOf))),
+    neighbours.length > 0 &&
+      part("Similar documents that carry it", el("ul.neighbours", {}, neighbours.map(neighbourOf))),
   ];
 }
 
@@ -105,8 +146,16 @@ function mentionOf(mention, actions) {
       { title: "Show it in the text", onclick: () => actions.reveal(mention) },
       el("span", { dir: "auto" }, before, el("strong", {}, mention.text), after),
       where && [" ", el("span.badge", {}, where)],
-      mention.learned && [" ", el("span.badge", { title: "Not a name of the label, but often found with it" }, "learned")],
-      mention.marks.map((mark) => [" ", el(mark === "negated" ? "span.badge.warning" : "span.badge", {}, mark)]).flat(),
+      mention.learned && [
+        " ",
+        el("span.badge", { title: "Not a name of the label, but often found with it" }, "learned"),
+      ],
+      mention.marks
+        .map((mark) => [
+          " ",
+          el(mark === "negated" ? "span.badge.warning" : "span.badge", {}, mark),
+        ])
+        .flat(),
     ),
   );
 }
@@ -114,7 +163,12 @@ function mentionOf(mention, actions) {
 function neighbourOf({ id, title, similarity }) {
   const meaning = `Document ${id}, with ${Math.round(similarity * 100)}% of the nearest one’s similarity`;
   const aside = title ? id : `${Math.round(similarity * 100)}%`;
-  return el("li", { title: meaning }, el("span", { dir: "auto" }, title || id), el("small", {}, aside));
+  return el(
+    "li",
+    { title: meaning },
+    el("span", { dir: "auto" }, title || id),
+    el("small", {}, aside),
+  );
 }
 
 function place(review, row, actions) {
@@ -125,15 +179,29 @@ function place(review, row, actions) {
     el(
       "li",
       { "--depth": depth },
-      el("button", { "aria-label": `Swap for ${label.name}`, onclick: () => actions.swap(label) }, el("bdi", {}, label.name), icon("swap")),
+      el(
+        "button",
+        { "aria-label": `Swap for ${label.name}`, onclick: () => actions.swap(label) },
+        el("bdi", {}, label.name),
+        icon("swap"),
+      ),
     );
   const lineage = path.slice(-3);
   const otherParents = parents.filter((parent) => parent.id !== path.at(-1)?.id);
   const more = children.length - CHILDREN_SHOWN;
   const addable = (label) => {
     const isKept = review.row(label.id) && review.keeps(label.id);
-    const attributes = { "aria-label": `Add ${label.name}`, disabled: isKept ? "" : null, onclick: () => actions.add(label) };
-    return el("button.chip", attributes, icon(isKept ? "check" : "plus"), el("bdi", {}, label.name));
+    const attributes = {
+      "aria-label": `Add ${label.name}`,
+      disabled: isKept ? "" : null,
+      onclick: () => actions.add(label),
+    };
+    return el(
+      "button.chip",
+      attributes,
+      icon(isKept ? "check" : "plus"),
+      el("bdi", {}, label.name),
+    );
   };
   return [
     parents.length + children.length > 0 &&
@@ -143,12 +211,29 @@ function place(review, row, actions) {
           "ul.tree",
           {},
           lineage.map(swap),
-          el("li.here", { "--depth": lineage.length, "aria-current": "true" }, el("bdi", {}, row.name)),
+          el(
+            "li.here",
+            { "--depth": lineage.length, "aria-current": "true" },
+            el("bdi", {}, row.name),
+          ),
           children.slice(0, CHILDREN_SHOWN).map((child) => swap(child, lineage.length + 1)),
-          more > 0 && el("li", { "--depth": lineage.length + 1 }, el("button.link", { onclick: actions.narrower }, `${more} more…`)),
+          more > 0 &&
+            el(
+              "li",
+              { "--depth": lineage.length + 1 },
+              el("button.link", { onclick: actions.narrower }, `${more} more…`),
+            ),
         ),
-        otherParents.length > 0 && [el("p.words", {}, "Also under"), el("ul.tree", {}, otherParents.map((parent) => swap(parent, 1)))],
+        otherParents.length > 0 && [
+          el("p.words", {}, "Also under"),
+          el(
+            "ul.tree",
+            {},
+            otherParents.map((parent) => swap(parent, 1)),
+          ),
+        ],
       ),
-    related.length > 0 && part("Related labels", el("div.chips", {}, related.slice(0, 6).map(addable))),
+    related.length > 0 &&
+      part("Related labels", el("div.chips", {}, related.slice(0, 6).map(addable))),
   ];
 }

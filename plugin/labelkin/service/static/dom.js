@@ -43,7 +43,8 @@ export function notice(heading, explanation, retry) {
   );
 }
 
-const withCommands = (text) => text.split("`").map((part, i) => (i % 2 ? el("code", {}, part) : part));
+const withCommands = (text) =>
+  text.split("`").map((part, i) => (i % 2 ? el("code", {}, part) : part));
 
 let toastTimer;
 

@@ -48,9 +48,12 @@ export function editor(changed) {
     row.isDescribed = true;
     const [place, assessed] = await Promise.allSettled([
       api.lookUp(collection.name, row.id),
-      row.evidence || own.phase === "failed" ? null : api.assess(collection.name, own.record, row.id),
+      row.evidence || own.phase === "failed"
+        ? null
+        : api.assess(collection.name, own.record, row.id),
     ]);
-    if (assessed.value) Object.assign(row, { score: assessed.value.score, evidence: assessed.value.evidence });
+    if (assessed.value)
+      Object.assign(row, { score: assessed.value.score, evidence: assessed.value.evidence });
     Object.assign(row, { place: place.value, placeError: place.reason?.message, isAssessed: true });
     if (own !== review) return;
     if (assessed.value) draw();
@@ -108,7 +111,8 @@ export function editor(changed) {
     const label = await pick({
       title: `Swap ${row.name} for a ${kind} label`,
       placeholder: "Choose one, or type to narrow the list",
-      search: async (typed) => among((await api.lookUp(collection.name, row.id))[relatives].map(itemOf))(typed),
+      search: async (typed) =>
+        among((await api.lookUp(collection.name, row.id))[relatives].map(itemOf))(typed),
       empty: (typed) => (typed ? "None of them matches." : `There is no ${kind} label.`),
     });
     if (label) swap(label);
@@ -132,8 +136,10 @@ export function editor(changed) {
       const label = await pick({
         title: "Add a label",
         placeholder: "A name, a synonym or an id",
-        search: async (typed) => (typed.trim() ? (await api.complete(collection.name, typed)).map(itemOf) : []),
-        empty: (typed) => (typed.trim() ? "No label matches." : "The first letters of any of its words will do."),
+        search: async (typed) =>
+          typed.trim() ? (await api.complete(collection.name, typed)).map(itemOf) : [],
+        empty: (typed) =>
+          typed.trim() ? "No label matches." : "The first letters of any of its words will do.",
       });
       if (label) add(label);
     },

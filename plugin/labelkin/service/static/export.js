@@ -7,12 +7,15 @@ import { byId, count, el, fill } from "./dom.js";
 function pubMedQuery(labels, system, match) {
   const field = system === "mesh" ? "MeSH Terms" : "Title/Abstract";
   const phrase = (name) => name.replace(/["[\]*\s]+/g, " ").trim();
-  return labels.map(({ name }) => `"${phrase(name)}"[${field}]`).join(match === "all" ? " AND " : " OR ");
+  return labels
+    .map(({ name }) => `"${phrase(name)}"[${field}]`)
+    .join(match === "all" ? " AND " : " OR ");
 }
 
 function searchFilter(labels, field, match) {
   const ids = labels.map(({ id }) => id);
-  const filter = match === "all" ? ids.map((id) => ({ term: { [field]: id } })) : [{ terms: { [field]: ids } }];
+  const filter =
+    match === "all" ? ids.map((id) => ({ term: { [field]: id } })) : [{ terms: { [field]: ids } }];
   return ids.length ? JSON.stringify({ bool: { filter } }) : "";
 }
 
@@ -20,7 +23,9 @@ export function showExport(queue, filterField) {
   const { kept } = queue.current;
   // Check tags fit most documents, so they would swamp "any" and needlessly narrow "all".
   const isTopic = ({ id }) => !queue.collection.check_tags.includes(id);
-  const boxes = kept.map((row) => el("input", { type: "checkbox", checked: isTopic(row) || !kept.some(isTopic) ? "" : null }));
+  const boxes = kept.map((row) =>
+    el("input", { type: "checkbox", checked: isTopic(row) || !kept.some(isTopic) ? "" : null }),
+  );
   const copyButtons = byId("export").querySelectorAll("[data-copy]");
   const fillQueries = () => {
     const labels = kept.filter((_, i) => boxes[i].checked);
@@ -37,7 +42,10 @@ export function showExport(queue, filterField) {
   fill(byId("download-note"), note);
   fill(byId("download-error"));
   byId("download").onclick = () => download(queue);
-  fill(byId("query-labels"), kept.map((row, i) => el("label", {}, boxes[i], el("bdi", {}, row.name))));
+  fill(
+    byId("query-labels"),
+    kept.map((row, i) => el("label", {}, boxes[i], el("bdi", {}, row.name))),
+  );
   byId("export").onchange = fillQueries;
   for (const button of copyButtons) button.onclick = () => copy(button);
   fillQueries();

@@ -11,7 +11,15 @@ export function showLabels(review, collection, actions) {
   const hadFocus = list.contains(document.activeElement);
   const isLoading = review.phase === "loading";
   const groups = isLoading ? [] : Object.entries(review.groups).filter(([, rows]) => rows.length);
-  fill(list, groups.map(([kind, rows]) => group(kind, rows.map((row) => option(review, row, collection, actions)))));
+  fill(
+    list,
+    groups.map(([kind, rows]) =>
+      group(
+        kind,
+        rows.map((row) => option(review, row, collection, actions)),
+      ),
+    ),
+  );
   list.hidden = groups.length === 0;
   byId("labels").ariaBusy = isLoading;
   fill(byId("label-notice"), isLoading ? skeleton() : noticeFor(review, actions));
@@ -38,7 +46,8 @@ function option(review, row, collection, actions) {
   const isChosen = row.id === review.chosen;
   const mentions = row.evidence?.mentions ?? [];
   const isDenied = mentions.length > 0 && mentions.every(({ marks }) => marks.includes("negated"));
-  const clashes = review.keeps(row.id) && row.conflicts?.some((id) => review.row(id) && review.keeps(id));
+  const clashes =
+    review.keeps(row.id) && row.conflicts?.some((id) => review.row(id) && review.keeps(id));
   const toggle = (event) => {
     event.stopPropagation();
     actions.toggle(row.id);
@@ -63,7 +72,10 @@ function option(review, row, collection, actions) {
       isDenied && [" ", el("span.badge.warning", {}, "negated")],
       clashes && [" ", el("span.badge.warning", {}, "conflict")],
     ),
-    row.score != null && [el("span.meter", { "--part": row.score }), el("span.score", {}, percent(row.score))],
+    row.score != null && [
+      el("span.meter", { "--part": row.score }),
+      el("span.score", {}, percent(row.score)),
+    ],
   );
 }
 
@@ -72,7 +84,10 @@ function noticeFor(review, actions) {
   if (review.rows.some((row) => row.selected || row.origin !== "model")) return null;
   return review.rows.length
     ? notice("No label is likely enough", "Look through the less likely ones, or add your own.")
-    : notice("Nothing to suggest", "There is too little text to go on. You can add labels yourself.");
+    : notice(
+        "Nothing to suggest",
+        "There is too little text to go on. You can add labels yourself.",
+      );
 }
 
 function skeleton() {

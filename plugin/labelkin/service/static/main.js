@@ -1,42 +1,26 @@
-// The page's screens, and the way from one to the next.
+// From a text or a file to a saved review, and the buttons on the way.
 
 import * as api from "./api.js";
-import { byId, count, fill, notice, toast } from "./dom.js";
+import { byId, count, fill, toast } from "./dom.js";
 import { editor } from "./editing.js";
 import { showExport } from "./export.js";
 import { listen } from "./keys.js";
 import { Queue } from "./queue.js";
+import { askForToken, screen, show, stop, wait } from "./screens.js";
+import { switchTheme } from "./theme.js";
 
-const SCREENS = ["waiting", "stopped", "sign-in", "start", "unread", "review"];
 const SYSTEMS = { mesh: "MeSH heading", icd9cm: "ICD-9-CM code", icd10cm: "ICD-10-CM code" };
 
 let offer;
 let queue;
-let screen = "waiting";
 let editedId = "";
 let isSaving = false;
 
 const edit = editor(showProgress);
 const collection = () => offer.collections.find(({ name }) => name === byId("collection").value);
 const hasUnsavedWork = () => queue?.hasUnsavedWork(offer.feedback);
-const mayLeave = () => !hasUnsavedWork() || confirm("Some of your decisions are not saved. Discard them?");
-
-function show(next) {
-  screen = next;
-  for (const id of SCREENS) byId(id).hidden = id !== next;
-  byId("collection").hidden = !["start", "review"].includes(next);
-  for (const id of ["new-text", "open-file", "show-export"]) byId(id).hidden = next !== "review";
-}
-
-function wait(words) {
-  fill(byId("waiting-for"), words);
-  show("waiting");
-}
-
-function stop(...explanation) {
-  fill(byId("stopped"), notice(...explanation));
-  show("stopped");
-}
+const mayLeave = () =>
+  !hasUnsavedWork() || confirm("Some of your decisions are not saved. Discard them?");
 
 async function connect() {
   wait("Connecting…");
@@ -46,29 +30,20 @@ async function connect() {
     return stop("No answer from the service", error.message, connect);
   }
   if (!offer.collections.length) {
-    return stop("No collection yet", "Make one with `labelkin index NAME FILE` and `labelkin train NAME`, then reload this page.");
+    return stop(
+      "No collection yet",
+      "Make one with `labelkin index NAME FILE` and `labelkin train NAME`, then reload this page.",
+    );
   }
   const wanted = new URLSearchParams(location.search).get("collection");
-  const first = offer.collections.find(({ name }) => name === wanted) ?? offer.collections.find(({ model }) => model);
-  fill(byId("collection"), offer.collections.map((each) => new Option(each.name, each.name, false, each === first)));
+  const first =
+    offer.collections.find(({ name }) => name === wanted) ??
+    offer.collections.find(({ model }) => model);
+  fill(
+    byId("collection"),
+    offer.collections.map((each) => new Option(each.name, each.name, false, each === first)),
+  );
   compose();
-}
-
-function askForToken(wasRefused) {
-  const before = screen;
-  document.querySelector("dialog[open]")?.close();
-  fill(byId("token-error"), wasRefused && "That token was not accepted.");
-  show("sign-in");
-  byId("token").select();
-  return new Promise((resolve) => {
-    byId("token-form").onsubmit = (event) => {
-      event.preventDefault();
-      const token = byId("token").value.trim();
-      if (!/^[ -~]+$/.test(token)) return fill(byId("token-error"), "A token has only plain letters, digits and signs.");
-      show(before);
-      resolve(token);
-    };
-  });
 }
 
 function compose({ id = "", title = "", text = "" } = {}) {
@@ -81,7 +56,9 @@ function compose({ id = "", title = "", text = "" } = {}) {
 function showStart(problem) {
   const { name, system, labels, model } = collection();
   const size = count(labels, SYSTEMS[system] ?? "label");
-  const about = model ? `Get suggestions from ${size}, each with its evidence.` : `${name} is not trained yet, but you can label texts by hand from its ${size}.`;
+  const about = model
+    ? `Get suggestions from ${size}, each with its evidence.`
+    : `${name} is not trained yet, but you can label texts by hand from its ${size}.`;
   fill(byId("about-collection"), about);
   fill(byId("start-error"), problem);
   byId("resume").hidden = !queue;
@@ -107,10 +84,17 @@ function goTo(position) {
 function showProgress() {
   const review = queue.current;
   const [verb, done] = offer.feedback ? ["Save", "Saved"] : ["Mark as done", "Done"];
-  const words = review.isFinished ? done : queue.nextUnfinished < 0 || !offer.feedback ? verb : "Save and next";
-  const hasLabelsToJudge = review.phase === "ready" || (review.phase === "failed" && review.rows.length > 0);
+  const words = review.isFinished
+    ? done
+    : queue.nextUnfinished < 0 || !offer.feedback
+      ? verb
+      : "Save and next";
+  const hasLabelsToJudge =
+    review.phase === "ready" || (review.phase === "failed" && review.rows.length > 0);
   fill(byId("save"), words).disabled = !hasLabelsToJudge || review.isFinished;
-  byId("save").title = offer.feedback ? "Store this document with these labels (S)" : "This service stores no reviews: export yours (S)";
+  byId("save").title = offer.feedback
+    ? "Store this document with these labels (S)"
+    : "This service stores no reviews: export yours (S)";
   queue.show();
 }
 
@@ -118,13 +102,16 @@ function submitText(event) {
   event.preventDefault();
   const [title, text] = [byId("title").value.trim(), byId("text").value.trim()];
   if (!title && !text) return showStart("Paste or type a text first.");
-  if (mayLeave()) begin({ docs: [{ id: editedId, title: title.toWellFormed(), text: text.toWellFormed() }] });
+  if (mayLeave())
+    begin({ docs: [{ id: editedId, title: title.toWellFormed(), text: text.toWellFormed() }] });
 }
 
 async function openFiles(files) {
   if (!files.length || !["start", "unread", "review"].includes(screen) || !mayLeave()) return;
   if (files.reduce((sum, file) => sum + file.size, 0) > offer.upload_bytes) {
-    return showStart(`That is over the limit of ${offer.upload_bytes / 2 ** 20} MiB. Split the file, or gzip it.`);
+    return showStart(
+      `That is over the limit of ${offer.upload_bytes / 2 ** 20} MiB. Split the file, or gzip it.`,
+    );
   }
   byId("read-options").reset();
   readFiles({ files, options: {} });
@@ -134,9 +121,14 @@ async function readFiles({ files, options }) {
   wait(`Reading ${files.length === 1 ? files[0].name : count(files.length, "file")}…`);
   try {
     // Copies, since the export sends them again, and by then the originals may have moved.
-    const copies = await Promise.all(files.map(async (file) => new File([await file.arrayBuffer()], file.name)));
+    const copies = await Promise.all(
+      files.map(async (file) => new File([await file.arrayBuffer()], file.name)),
+    );
     const upload = { files: copies, options };
-    begin(await api.readFiles(collection().name, upload), upload);
+    const contents = await api.readFiles(collection().name, upload);
+    begin(contents, upload);
+    if (contents.warnings.length)
+      toast(`Read with a warning: ${contents.warnings.join("; ")}.`, { failed: true });
   } catch (error) {
     // The remedy names command-line flags, for which the form stands here.
     fill(byId("read-error"), error.message.replace(/; [^;]*--[a-z][^;]*$/, "."));
@@ -158,7 +150,11 @@ async function save() {
     if (offer.feedback) review.record.id = (await api.saveReview(own.collection.name, storable)).id;
     review.finish(result.labels);
     const isLast = own.files.length > 0 && own.nextUnfinished < 0;
-    toast(isLast ? "Every document is reviewed" : `${offer.feedback ? "Saved" : "Done"}, with ${count(result.labels.length, "label")}`);
+    toast(
+      isLast
+        ? "Every document is reviewed"
+        : `${offer.feedback ? "Saved" : "Done"}, with ${count(result.labels.length, "label")}`,
+    );
     const isStillInView = screen === "review" && queue.current === review;
     if (isStillInView && own.nextUnfinished >= 0) goTo(own.nextUnfinished);
     else showProgress();
@@ -175,11 +171,6 @@ function changeCollection() {
   else if (queue.files.length) readFiles(queue);
   else begin({ docs: [{ ...queue.records[0], id: "" }] });
   history.replaceState(null, "", `?collection=${collection().name}`);
-}
-
-function switchTheme() {
-  const isDark = (document.documentElement.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
-  localStorage.setItem("labelkin-theme", (document.documentElement.dataset.theme = isDark ? "light" : "dark"));
 }
 
 const commands = {
@@ -205,31 +196,7 @@ for (const [id, run] of Object.entries(commands)) byId(id).onclick = () => run()
 const reviewing = () => screen === "review";
 const ready = () => reviewing() && queue.current.phase !== "loading";
 const queued = () => reviewing() && queue.files.length > 0;
-const decideAndMove = (decision) => () => {
-  edit.decide(decision);
-  edit.move(1);
-};
-listen([
-  { keys: ["ArrowDown", "j"], does: "Next label", run: () => edit.move(1), when: ready, repeats: true },
-  { keys: ["ArrowUp", "k"], does: "Previous label", run: () => edit.move(-1), when: ready, repeats: true },
-  { keys: ["a"], does: "Accept, and move on", run: decideAndMove("accepted"), when: ready },
-  { keys: ["r"], does: "Reject, and move on", run: decideAndMove("rejected"), when: ready },
-  { keys: [" "], does: "Keep or drop", run: edit.toggle, when: ready },
-  { keys: ["b"], does: "Swap for a broader label", run: edit.broader, when: ready },
-  { keys: ["n"], does: "Swap for a narrower label", run: edit.narrower, when: ready },
-  { keys: ["/"], does: "Add a label", run: edit.complete, when: ready },
-  { keys: ["u"], does: "Undo", run: edit.undo, when: ready },
-  { keys: ["Enter"], does: "Show the evidence", run: edit.inspect, when: ready },
-  { keys: ["Escape"], does: "Back to the labels", run: edit.closeDetails, when: ready },
-  { keys: ["s"], does: "Save, and go on", run: save, when: ready },
-  { keys: ["ArrowRight"], does: "Next document", run: commands.next, when: queued },
-  { keys: ["ArrowLeft"], does: "Previous document", run: commands.previous, when: queued },
-  { keys: ["g"], does: "Go to a document", run: commands.position, when: queued },
-  { keys: ["e"], does: "Export", run: commands["show-export"], when: ready },
-  { keys: ["t"], does: "New text", run: commands["new-text"], when: reviewing },
-  { keys: ["o"], does: "Open a file", run: commands["open-file"], when: reviewing },
-  { keys: ["?"], does: "This list", run: commands["show-keys"], when: () => true },
-]);
+listen(edit, commands, { reviewing, ready, queued });
 
 // On a phone, the dimmed page behind the evidence belongs to this element.
 byId("review").onclick = ({ target }) => target === byId("review") && edit.closeDetails();
@@ -256,7 +223,5 @@ for (const dialog of document.querySelectorAll("dialog")) {
 }
 addEventListener("beforeunload", (event) => hasUnsavedWork() && event.preventDefault());
 
-const theme = localStorage.getItem("labelkin-theme");
-if (theme) document.documentElement.dataset.theme = theme;
 api.whenTokenIsNeeded(askForToken);
 connect();

@@ -9,7 +9,12 @@ const MOST_SHOWN = 100;
  * and perhaps a `detail` and an `aside`; `empty(typed)` says why there are none.
  */
 export function pick({ title, placeholder, search, empty, startAt = () => 0 }) {
-  const [dialog, input, list, note] = ["picker", "picker-input", "picker-options", "picker-note"].map(byId);
+  const [dialog, input, list, note] = [
+    "picker",
+    "picker-input",
+    "picker-options",
+    "picker-note",
+  ].map(byId);
   const { promise, resolve } = Promise.withResolvers();
   let items = [];
   let active = 0;
@@ -40,7 +45,10 @@ export function pick({ title, placeholder, search, empty, startAt = () => 0 }) {
     const start = typed ? 0 : startAt();
     const first = Math.max(0, Math.min(start - MOST_SHOWN / 2, found.length - MOST_SHOWN));
     items = found.slice(first, first + MOST_SHOWN);
-    fill(list, items.map((item, i) => optionOf(item, i, () => finish(item))));
+    fill(
+      list,
+      items.map((item, i) => optionOf(item, i, () => finish(item))),
+    );
     fill(note, items.length ? items.length < found.length && "Type to find the others." : remark);
     activate(start - first);
   }
@@ -69,7 +77,10 @@ export function pick({ title, placeholder, search, empty, startAt = () => 0 }) {
 export function among(items) {
   return (typed) => {
     const words = typed.toLowerCase().split(/\s+/);
-    const fits = (item) => words.every((word) => `${item.name} ${item.detail} ${item.aside}`.toLowerCase().includes(word));
+    const fits = (item) =>
+      words.every((word) =>
+        `${item.name} ${item.detail} ${item.aside}`.toLowerCase().includes(word),
+      );
     return items.filter(fits);
   };
 }

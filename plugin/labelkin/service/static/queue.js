@@ -10,7 +10,11 @@ export class Queue {
   #labels;
 
   /** It starts at the first document that has no review from an earlier sitting. */
-  constructor(collection, { docs, saved = {}, names = {}, unknown = [] }, { files = [], options = {} } = {}) {
+  constructor(
+    collection,
+    { docs, saved = {}, names = {}, unknown = [] },
+    { files = [], options = {} } = {},
+  ) {
     Object.assign(this, { collection, records: docs, files, options });
     this.#labels = {
       checkTags: new Set(collection.check_tags),
@@ -20,7 +24,10 @@ export class Queue {
     for (const [position, labels] of Object.entries(saved)) {
       this.#reviews.set(+position, new Review(docs[position], { ...this.#labels, saved: labels }));
     }
-    this.position = Math.max(0, docs.findIndex((_, position) => !this.#reviews.has(position)));
+    this.position = Math.max(
+      0,
+      docs.findIndex((_, position) => !this.#reviews.has(position)),
+    );
   }
 
   get current() {
@@ -38,11 +45,15 @@ export class Queue {
   /** The final label ids of each document that the reviewer has had a say on, by position. */
   get decided() {
     const touched = [...this.#reviews].filter(([, review]) => review.isTouched);
-    return Object.fromEntries(touched.map(([position, review]) => [position, review.result.labels]));
+    return Object.fromEntries(
+      touched.map(([position, review]) => [position, review.result.labels]),
+    );
   }
 
   markExported(decided) {
-    this.#exported = new Map(Object.entries(decided).map(([position, labels]) => [+position, labels.join()]));
+    this.#exported = new Map(
+      Object.entries(decided).map(([position, labels]) => [+position, labels.join()]),
+    );
   }
 
   /** Whether leaving now would lose decisions that are neither stored nor exported. */
@@ -81,7 +92,12 @@ export class Queue {
     const items = this.records.map(({ id, title, text }, position) => {
       const review = this.#reviews.get(position);
       const aside = review?.isFinished ? "reviewed" : review?.isTouched ? "changed" : "";
-      return { position, name: title || (text.length > 120 ? `${text.slice(0, 120)}…` : text) || id, detail: `${position + 1}  ·  ${id}`, aside };
+      return {
+        position,
+        name: title || (text.length > 120 ? `${text.slice(0, 120)}…` : text) || id,
+        detail: `${position + 1}  ·  ${id}`,
+        aside,
+      };
     });
     const chosen = await pick({
       title: "Go to a document",

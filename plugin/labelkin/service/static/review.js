@@ -22,7 +22,10 @@ export class Review {
   constructor(record, { checkTags, names, unknown, saved }) {
     this.record = record;
     this.#checkTags = checkTags;
-    for (const [origin, ids] of [["saved", saved], ["file", record.labels]]) {
+    for (const [origin, ids] of [
+      ["saved", saved],
+      ["file", record.labels],
+    ]) {
       for (const id of ids ?? []) {
         const name = names.get(id) ?? record.label_names?.[id] ?? id;
         this.#rows.set(id, { id, name, origin, isUnknown: unknown.has(id) });
@@ -35,7 +38,10 @@ export class Review {
 
   /** Ranked labels come first. Those that the model did not rank keep their order after them. */
   receive(suggestions) {
-    const ranked = suggestions.map((each) => [each.id, { origin: "model", ...this.row(each.id), ...each }]);
+    const ranked = suggestions.map((each) => [
+      each.id,
+      { origin: "model", ...this.row(each.id), ...each },
+    ]);
     const rows = new Map(ranked);
     for (const [id, row] of this.#rows) if (!rows.has(id)) rows.set(id, row);
     this.#rows = rows;
@@ -70,14 +76,19 @@ export class Review {
   /** A row stays in its group whatever is decided, so that nothing moves under the pointer. */
   get groups() {
     const isFirm = (row) => isProposed(row) || row.origin === "added";
-    const isPinned = (row) => this.showsAll || this.#decisions.has(row.id) || row.id === this.chosen;
+    const isPinned = (row) =>
+      this.showsAll || this.#decisions.has(row.id) || row.id === this.chosen;
     const [tags, topics] = [true, false].map((wanted) =>
       this.rows.filter((row) => this.#checkTags.has(row.id) === wanted),
     );
     return {
       main: topics.filter(isFirm),
-      checkTags: tags.filter((row) => isFirm(row) || row.score >= UNLIKELY_CHECK_TAG || isPinned(row)),
-      others: topics.filter((row) => !isFirm(row)).filter((row, i) => i < FIRST_SHOWN || isPinned(row)),
+      checkTags: tags.filter(
+        (row) => isFirm(row) || row.score >= UNLIKELY_CHECK_TAG || isPinned(row),
+      ),
+      others: topics
+        .filter((row) => !isFirm(row))
+        .filter((row, i) => i < FIRST_SHOWN || isPinned(row)),
     };
   }
 
@@ -151,7 +162,9 @@ export class Review {
       labels,
       label_names: Object.fromEntries(rows.map((row) => [row.id, row.name])),
       major: major.filter((id) => labels.includes(id)),
-      qualifiers: Object.fromEntries(Object.entries(qualifiers).filter(([id]) => labels.includes(id))),
+      qualifiers: Object.fromEntries(
+        Object.entries(qualifiers).filter(([id]) => labels.includes(id)),
+      ),
       spans: spans.filter((span) => labels.includes(span.label)),
     };
   }

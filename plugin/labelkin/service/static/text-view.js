@@ -21,8 +21,14 @@ export function showText(review, choose) {
   const shown = new Set(review.shown.map((row) => row.id));
   for (const { element, labels } of marks) {
     element.classList.toggle("chosen", labels.includes(review.chosen));
-    element.classList.toggle("kept", labels.some((id) => review.keeps(id)));
-    element.classList.toggle("listed", labels.some((id) => shown.has(id)));
+    element.classList.toggle(
+      "kept",
+      labels.some((id) => review.keeps(id)),
+    );
+    element.classList.toggle(
+      "listed",
+      labels.some((id) => shown.has(id)),
+    );
   }
 }
 
@@ -67,16 +73,23 @@ function marked(field, mentions, notes, mark) {
   const all = characters[field];
   const starting = Map.groupBy(mentions, (mention) => mention.start);
   const headings = new Map(notes.map((note) => [note.start, note.name]));
-  const cuts = new Set([0, all.length, ...headings.keys(), ...mentions.flatMap((m) => [m.start, m.end])]);
+  const cuts = new Set([
+    0,
+    all.length,
+    ...headings.keys(),
+    ...mentions.flatMap((m) => [m.start, m.end]),
+  ]);
   const fragment = document.createDocumentFragment();
   let covering = [];
-  [...cuts].sort((a, b) => a - b).forEach((start, i, sorted) => {
-    if (headings.has(start)) fragment.append(el("h3", {}, headings.get(start)));
-    if (i + 1 === sorted.length) return;
-    covering = [...covering, ...(starting.get(start) ?? [])].filter((m) => m.end > start);
-    const words = all.slice(start, sorted[i + 1]).join("");
-    fragment.append(covering.length ? mark(field, start, words, covering) : words);
-  });
+  [...cuts]
+    .sort((a, b) => a - b)
+    .forEach((start, i, sorted) => {
+      if (headings.has(start)) fragment.append(el("h3", {}, headings.get(start)));
+      if (i + 1 === sorted.length) return;
+      covering = [...covering, ...(starting.get(start) ?? [])].filter((m) => m.end > start);
+      const words = all.slice(start, sorted[i + 1]).join("");
+      fragment.append(covering.length ? mark(field, start, words, covering) : words);
+    });
   return fragment;
 }
 
