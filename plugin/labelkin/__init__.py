@@ -20,6 +20,7 @@ _HOMES = {
         LimitError NotFoundError NotTrainedError StorageError""",
     "labelkin_indexer.formats": "DocumentFormat VocabularyFormat",
     "labelkin_indexer.vocabulary": "Label Vocabulary",
+    "labelkin_ranker.candidates": "pairs_of",
     "labelkin_ranker.evidence": "EvidenceSource Findings",
     "labelkin_ranker.suggestions": """DocumentSuggestions Evidence Mention RelatedLabel
         SimilarDocument Suggestion""",

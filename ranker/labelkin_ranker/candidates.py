@@ -6,15 +6,16 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from labelkin_ranker.arrays import Array, Sparse, kernel, order_within
 
 NO_PAIRS = np.empty(0, np.int64)
 
 
-def pairs_of(documents: Array, labels: Array) -> Array:
+def pairs_of(documents: ArrayLike, labels: ArrayLike) -> Array:
     """One integer for each pair of a row of the batch and a label's number. It sorts by row."""
-    pairs: Array = (documents.astype(np.int64) << 32) | labels
+    pairs: Array = (np.asarray(documents, np.int64) << 32) | np.asarray(labels, np.int64)
     return pairs
 
 

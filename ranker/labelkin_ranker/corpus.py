@@ -52,6 +52,7 @@ class Corpus:
     rows: Array
     fold: Fold = field(default_factory=Fold)
     _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    _own: dict[Hashable, Any] = field(default_factory=dict, repr=False, init=False)
 
     @property
     def labels(self) -> LabelSpace:
@@ -94,10 +95,17 @@ class Corpus:
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute once what is the same for every fold."""
-        if key not in self._shared:
-            self._shared[key] = compute()
-        value: T = self._shared[key]
-        return value
+        return _remembered(self._shared, key, compute)
+
+    def of_rows(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute once what several sources need of this fold."""
+        return _remembered(self._own, key, compute)
+
+
+def _remembered(memory: dict[Hashable, T], key: Hashable, compute: Callable[[], T]) -> T:
+    if key not in memory:
+        memory[key] = compute()
+    return memory[key]
 
 
 def text_key(document: Document) -> int:

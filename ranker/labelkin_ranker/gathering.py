@@ -8,7 +8,7 @@ import numpy as np
 from labelkin_indexer.errors import LabelkinError
 from labelkin_ranker.arrays import Array, Arrays, ranks_within
 from labelkin_ranker.batch import Batch
-from labelkin_ranker.candidates import NO_PAIRS, Candidates, CandidateTable, distinct, labels_in
+from labelkin_ranker.candidates import Candidates, CandidateTable, distinct, labels_in
 from labelkin_ranker.evidence import Findings
 from labelkin_ranker.presets import Preset
 
@@ -37,7 +37,9 @@ class Shortlist:
 
 def gather(preset: Preset, learned: Mapping[str, Arrays], batch: Batch) -> Gathered:
     findings = {name: each.examine(batch, learned[name]) for name, each in preset.sources.items()}
-    pairs = distinct(np.concatenate([NO_PAIRS, *(each.proposals() for each in findings.values())]))
+    pairs = distinct(
+        np.concatenate([each.proposals() for each in findings.values()], dtype=np.int64)
+    )
     candidates = Candidates(
         pairs=pairs[batch.labels.is_current[labels_in(pairs)]],
         document_count=len(batch),

@@ -98,6 +98,7 @@ def examples_from(
         is_true=is_true,
         documents=documents,
         true_counts=np.array([len(d.labels) for lesson in lessons for d in lesson.documents]),
+        names=tables[0].names,
         priors=prior,
         weights=np.where(is_true, 1, 1 / share).astype(np.float32),
     )

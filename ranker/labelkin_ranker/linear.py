@@ -3,6 +3,7 @@
 import numpy as np
 
 from labelkin_ranker.arrays import Array, Sparse, kernel
+from labelkin_ranker.keys import joined
 
 _BIAS_SCALE = 0.05  # The square of the constant feature that carries the bias.
 
@@ -66,12 +67,14 @@ def fit_svm(
     squares: Array,
     rows: Array,
     signs: Array,
-    visits: Array,
     cost: float,
+    passes: int,
+    seed: int,
     weights: Array,
 ) -> tuple[Array, float]:
-    """Dual coordinate descent on the squared hinge loss (Hsieh et al. 2008), visiting examples
-    in the order given. Adds to `weights`, and returns which examples did, and the bias.
+    """Dual coordinate descent on the squared hinge loss (Hsieh et al. 2008).
+
+    Adds to `weights`, and returns which examples did, and the bias.
 
     The bias starts at -1, so that only what speaks for a label needs a weight.
     """
@@ -79,8 +82,12 @@ def fit_svm(
     settled = np.zeros(len(rows), np.bool_)
     moved = np.zeros(len(rows), np.bool_)
     bias, ridge = -1.0, 0.5 / cost
-    for visit in range(len(visits)):
-        example = visits[visit]
+    order = np.arange(len(rows))
+    for visit in range(passes * len(rows)):
+        place = visit % len(rows)  # Each pass shuffles as it goes.
+        other = place + (joined(seed, visit) >> 8) % (len(rows) - place)
+        order[place], order[other] = order[other], order[place]
+        example = order[place]
         if settled[example]:
             continue
         row = rows[example]
@@ -92,7 +99,7 @@ def fit_svm(
         gradient = signs[example] * (score + bias) - 1 + ridge * duals[example]
         step = max(-gradient / (squares[row] + _BIAS_SCALE + ridge), -duals[example])
         if abs(step) < 1e-3:
-            settled[example] = visit >= len(rows) and gradient > 0.1
+            settled[example] = gradient > (0.1 if visit >= len(rows) else 0.5)
             continue
         duals[example] += step
         moved[example] = True

@@ -10,6 +10,7 @@ from labelkin_ranker.batch import Batch
 from labelkin_ranker.candidates import Candidates, pairs_of
 from labelkin_ranker.corpus import Corpus
 from labelkin_ranker.evidence import EvidenceSource, Findings
+from labelkin_ranker.limits import require_counts
 from labelkin_ranker.linear import add_rows, best_columns, drain, label_scores
 from labelkin_ranker.per_label import for_each_label, strongest
 from labelkin_ranker.suggestions import Evidence
@@ -23,6 +24,9 @@ class Association(EvidenceSource):
 
     terms: int = 40
     proposals: int = 30
+
+    def __post_init__(self) -> None:
+        require_counts(self, "terms")
 
     def fit(self, corpus: Corpus, prepared: Arrays) -> Arrays:
         vectors, positives = corpus.sample.vectors, corpus.positives

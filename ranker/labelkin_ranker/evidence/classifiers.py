@@ -8,62 +8,64 @@ import numpy as np
 from labelkin_ranker.arrays import (
     Array,
     Arrays,
-    Ragged,
     Sparse,
     entry_of,
-    in_threads,
     kernel,
     ranks_within,
 )
 from labelkin_ranker.batch import Batch
 from labelkin_ranker.candidates import Candidates, pairs_of
+from labelkin_ranker.confusable import confusable_rows
 from labelkin_ranker.corpus import Corpus
 from labelkin_ranker.evidence import EvidenceSource, Findings
+from labelkin_ranker.keys import joined
+from labelkin_ranker.limits import require_counts, require_positive
 from labelkin_ranker.linear import (
-    add_rows,
     best_columns,
     drain,
     fit_svm,
     label_scores,
     squared_lengths,
 )
-from labelkin_ranker.per_label import for_each_label, strongest
+from labelkin_ranker.per_label import for_each_label
 from labelkin_ranker.suggestions import Evidence
 
-_CENTROID_TERMS = 60
+_RANDOM_NEGATIVES = 20
 _UNTRAINED = -2.0
 _SHOWN = 5
 
 
 @dataclass(frozen=True, kw_only=True)
 class Classifiers(EvidenceSource):
-    """A document is a negative example for the `shortlist` labels whose centroids it is nearest,
-    and for a few at random. Weights under `least_weight` are dropped."""
+    """A document is a negative example for the `by_embedding` and `by_centroid` labels that it
+    is nearest in those two ways, and for a few at random. Weights under `least_weight` are dropped."""
 
-    shortlist: int = 60
-    cost: float = 1.0
-    passes: int = 4
-    least_weight: float = 0.05
-    proposals: int = 100
+    by_embedding: int = 40
+    by_centroid: int = 20
+    cost: float = 0.5
+    passes: int = 3
+    least_weight: float = 0.1
+    proposals: int = 50
+
+    def __post_init__(self) -> None:
+        require_counts(self, "passes")
+        require_positive(self, "cost", "least_weight")
 
     def fit(self, corpus: Corpus, prepared: Arrays) -> Arrays:
         vectors = corpus.sample.vectors
         squares = corpus.shared("squared lengths", lambda: squared_lengths(vectors))
-        confusable, positives = _confusable_rows(corpus, self.shortlist), corpus.positives
-        rows = corpus.rows.astype(np.int32)
+        confusable = confusable_rows(corpus, self.by_embedding, self.by_centroid)
+        rows, positives = corpus.rows.astype(np.int32), corpus.positives
 
         def fit_label(label: int, scratch: Array) -> tuple[Array, Array, float]:
             own = positives.row(label)
             if not len(own):
                 return np.empty(0, np.int32), np.empty(0, np.float32), _UNTRAINED
-            chance = np.random.default_rng([corpus.seed, label])
-            wanted = 20 + len(own)
-            at_random = (
-                rows if wanted > len(rows) / 4 else rows[chance.integers(0, len(rows), wanted)]
+            seed = corpus.seed << 32 | label
+            examples, signs = _examples(own, confusable.row(label), rows, seed)
+            moved, bias = fit_svm(
+                vectors, squares, examples, signs, self.cost, self.passes, seed, scratch
             )
-            examples, signs = _examples(own, np.concatenate((confusable.row(label), at_random)))
-            visits = np.concatenate([chance.permutation(len(examples)) for _ in range(self.passes)])
-            moved, bias = fit_svm(vectors, squares, examples, signs, visits, self.cost, scratch)
             return *drain(vectors, examples[moved], scratch, self.least_weight), bias
 
         fitted = for_each_label(corpus, fit_label)
@@ -75,39 +77,16 @@ class Classifiers(EvidenceSource):
         return LinearScores(batch, Sparse.load(learned, "term"), learned["biases"], self.proposals)
 
 
-def _examples(positives: Array, others: Array) -> tuple[Array, Array]:
-    """Each row once, and +1 or -1 for it."""
-    tagged = np.sort(np.concatenate((positives * 2, others * 2 + 1)))
-    tagged = tagged[np.append(True, tagged[1:] >> 1 != tagged[:-1] >> 1)]
+def _examples(positives: Array, confusable: Array, rows: Array, seed: int) -> tuple[Array, Array]:
+    """Each example's row, once, and +1 or -1 for it."""
+    wanted = _RANDOM_NEGATIVES + len(positives)
+    # Evenly spaced from a random start: as good as a draw, and far cheaper for each label.
+    stride = max(1, len(rows) // wanted)
+    others = np.concatenate((confusable, rows[joined(seed, 1) % stride :: stride]))
+    tagged = np.concatenate((positives * 2, others * 2 + 1))
+    tagged.sort()
+    tagged = tagged[np.diff(tagged >> 1, prepend=-1) > 0]
     return tagged >> 1, (1 - 2 * (tagged & 1)).astype(np.float32)
-
-
-def _confusable_rows(corpus: Corpus, shortlist: int) -> Ragged:
-    """For each label, the rows that have its centroid among their nearest."""
-    vectors, positives = corpus.sample.vectors, corpus.positives
-
-    def centroid(label: int, scratch: Array) -> tuple[Array, Array]:
-        own = positives.row(label)[:2000]
-        add_rows(vectors, own, True, scratch)
-        terms, totals = drain(vectors, own, scratch, 1e-9)
-        kept = strongest(totals, _CENTROID_TERMS)
-        # Left at unit length, the centroids of labels with one document would fill the lists.
-        scale = len(own) ** 0.1 / (np.linalg.norm(totals[kept]) + 1e-9)
-        return terms[kept], totals[kept] * scale
-
-    centroids = Sparse.of(for_each_label(corpus, centroid)).transposed(len(corpus.context.lexicon))
-    zeros = np.zeros(corpus.labels.row_count, np.float32)
-
-    def nearest(rows: Array) -> Array:
-        return best_columns(label_scores(vectors, rows, centroids, zeros), shortlist)
-
-    chunks = np.array_split(corpus.rows, 1 + len(corpus.rows) // 16)
-    labels = np.concatenate(list(in_threads(nearest, chunks)))
-    starts = np.arange(len(labels) + 1) * labels.shape[1]
-    by_label = Sparse(starts, labels.ravel(), np.empty(labels.size, np.float32)).transposed(
-        len(zeros)
-    )
-    return Ragged(by_label.starts, corpus.rows.astype(np.int32)[by_label.columns])
 
 
 class LinearScores(Findings):

@@ -12,6 +12,7 @@ from labelkin_ranker.batch import Batch
 from labelkin_ranker.candidates import Candidates, PairTable, documents_in, pairs_of
 from labelkin_ranker.evidence import EvidenceSource, Findings
 from labelkin_ranker.lexicon import PAIR, SINGLE
+from labelkin_ranker.limits import require_counts
 from labelkin_ranker.suggestions import Evidence, SimilarDocument
 
 _SHOWN = 3
@@ -27,7 +28,10 @@ class Neighbours(EvidenceSource):
     near: int = 10
     far: int = 50
     terms: int = 25
-    proposals: int = 80
+    proposals: int = 50
+
+    def __post_init__(self) -> None:
+        require_counts(self, "near", "far", "terms")
 
     def examine(self, batch: Batch, learned: Arrays) -> Findings:
         return _Votes(self, batch)
@@ -124,7 +128,9 @@ class _Votes(Findings):
 
     def explain(self, row: int, label: int) -> Evidence:
         found = self._found[row]
-        carriers = [found[rank] for rank in self._ranks[self._voters == row << 32 | label][:_SHOWN]]
+        carriers = [
+            found[rank] for rank in self._ranks[self._voters == pairs_of(row, label)][:_SHOWN]
+        ]
         return Evidence(
             neighbours=tuple(
                 # The titles are fetched later, in one request for the whole batch.

@@ -121,7 +121,7 @@ class PhraseFindings(Findings):
 
     def explain(self, row: int, label: int) -> Evidence:
         found, texts = self.matches, Ragged.load(self._learned, "texts")
-        own = np.flatnonzero(self.pairs == row << 32 | label)
+        own = np.flatnonzero(self.pairs == pairs_of(row, label))
         if (found.gaps[own] <= CLOSE_GAP).any():
             own = own[found.gaps[own] <= CLOSE_GAP]
         mentions: list[Mention] = [

@@ -1,6 +1,7 @@
 """Learners, which turn a candidate table into probabilities. Each is the class in the module
 of its name."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -23,6 +24,7 @@ class Examples:
     true_counts: Array
     priors: Array
     weights: Array
+    names: Sequence[str] = ()
 
 
 class Learner(Protocol):

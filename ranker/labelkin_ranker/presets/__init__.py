@@ -13,6 +13,7 @@ from labelkin_indexer.errors import InputError
 from labelkin_ranker.cutoffs import Cutoff
 from labelkin_ranker.evidence import EvidenceSource, source_named
 from labelkin_ranker.learners import Learner
+from labelkin_ranker.limits import require_counts, require_shares
 from labelkin_ranker.presets.parts import configured, name_of, part_named
 from labelkin_ranker.sampling import Sampling
 
@@ -38,6 +39,10 @@ class Options:
     title_share: float = 0.15
     bare_share: float = 0.4
     off_topic_share: float = 0.01
+
+    def __post_init__(self) -> None:
+        require_counts(self, "survivors")
+        require_shares(self, "negative_share", "title_share", "bare_share", "off_topic_share")
 
     def uses(self, feature: str) -> bool:
         return _matches(feature, self.features) and not _matches(feature, self.without)
