@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -175,6 +176,21 @@ def test_labels_are_copied_as_a_query_or_a_filter(toy, listen, visit):
     page.get_by_label("any of them").check()
     [clause] = json.loads(copied("Elasticsearch filter"))["bool"]["filter"]
     assert set(clause["terms"]["suggested_labels.ids"]) == {"D009203", "D006801"}
+
+
+def test_a_coder_sees_notes_conflicts_and_what_is_not_billable(toy, listen, visit):
+    changes = {"D009203": {"excludes": ("D001241",)}, "D001241": {"assignable": False}}
+    labels = [replace(label, **changes.get(label.id, {})) for label in corpus.LABELS]
+    toy.index(corpus.documents(1), vocabulary=Vocabulary(labels))
+    page = visit(listen())
+    notes = [{"name": "Discharge summary", "start": 0, "end": len(HEART_ATTACK)}]
+    upload(page, "stay.jsonl", json.dumps({"text": HEART_ATTACK, "notes": notes}).encode())
+    expect(page.locator("#document-text h3")).to_have_text("Discharge summary")
+    row(page, "Aspirin").click()
+    expect(page.locator("#details .problem")).to_contain_text(["Not billable", "Myocardial"])
+    expect(row(page, "Myocardial Infarction")).to_contain_text("conflict")
+    page.keyboard.press("r")
+    expect(row(page, "Myocardial Infarction")).not_to_contain_text("conflict")
 
 
 def test_markup_in_texts_labels_and_file_names_stays_text(toy, listen, visit):

@@ -1,7 +1,7 @@
 """`labelkin serve` as a real process."""
 
 import socket
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -29,8 +29,10 @@ def test_two_workers_take_up_a_new_model_with_no_failed_request(toy, serve):
     ask()
     with ThreadPoolExecutor(1) as pool:
         training = pool.submit(toy.train, seed=1)
-        wait_until(lambda: ask() or total(running, "labelkin_model_loads_total") == 4, 120)
+        while wait([training], timeout=0.2).not_done:
+            ask()
         training.result()
+    wait_until(lambda: ask() or total(running, "labelkin_model_loads_total") == 4)
     ask()
     assert {answer.status_code for answer in answers} == {200}
     assert answers[0].json()["model"] != answers[-1].json()["model"]
