@@ -94,10 +94,12 @@ def removal(preset: Preset, parts: str, features: Sequence[str] | None = None) -
     A source goes with its candidates. A group, a feature or a pattern of features takes only
     columns from the learner, and is checked against `features` once those are known.
     """
-    sources, patterns = {}, []
+    sources: dict[str, bool] = {}
+    patterns: list[str] = []
     for part in map(str.strip, parts.split("+")):
         if part in preset.groups:
-            patterns += preset.groups[part]
+            group = preset.groups[part]
+            patterns += [group] if isinstance(group, str) else group
         elif part in preset.sources:
             sources[part] = False
         elif any(fnmatchcase(source, part.partition(".")[0]) for source in preset.sources):

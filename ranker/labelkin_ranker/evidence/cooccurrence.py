@@ -68,7 +68,7 @@ class _Company(Findings):
 
     def features(self, candidates: Candidates) -> Mapping[str, Array]:
         counts, frequencies = Sparse.load(self._learned, "pair"), self._learned["frequencies"]
-        features = {}
+        features: dict[str, Array] = {}
         for name, anchors in candidates.anchors().items():
             total, best, implied, lift, worst_lift = _relate(
                 counts,

@@ -115,6 +115,6 @@ def _error(margin: float, pull: float) -> float:
         error = 1 / (1 + np.exp(-log_odds))
         step = (log_odds + margin + pull * error) / (1 + pull * error * (1 - error))
         if abs(step) < 1e-2:
-            return error - step * error * (1 - error)
+            return float(error - step * error * (1 - error))
         log_odds -= step
     return error

@@ -154,7 +154,7 @@ class _Cosines(Findings):
         self._vectors, self._with_itself = vectors, with_itself
 
     def features(self, candidates: Candidates) -> Mapping[str, Array]:
-        features = {}
+        features: dict[str, Array] = {}
         for name, anchors in candidates.anchors().items():
             total, mean = _cosines(
                 self._vectors, anchors, candidates.starts, candidates.rows, self._with_itself
