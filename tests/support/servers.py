@@ -45,6 +45,7 @@ path.data: {work}/data
 path.logs: {work}/logs
 cluster.routing.allocation.disk.threshold_enabled: false
 """
+_JAVA = "openjdk=21"  # OpenSearch 2 does not start on 24 or later.
 _START_SECONDS = 180
 
 
@@ -56,7 +57,7 @@ def install(name):
     shutil.rmtree(target, ignore_errors=True)
     FOLDER.mkdir(parents=True, exist_ok=True)
     if name.startswith("opensearch"):
-        _from_conda_forge(target, f"opensearch={version}")
+        _from_conda_forge(target, f"opensearch={version}", _JAVA)
         (_home(name) / "plugins").mkdir(exist_ok=True)
     else:
         artifact = f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{version}:zip"
@@ -64,7 +65,7 @@ def install(name):
         options.append(f"-DmarkersDirectory={target}/markers")
         _fetch_with("mvn", "--quiet", "--batch-mode", "dependency:unpack", *options)
         if _java(name) is None:
-            _from_conda_forge(target / "java", "openjdk=21")
+            _from_conda_forge(target / "java", _JAVA)
     (target / "installed").touch()
 
 
@@ -194,8 +195,8 @@ def _java(name):
     return versions.get(min((each for each in versions if each >= least), default=None))
 
 
-def _from_conda_forge(prefix, package):
-    _fetch_with("micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", package)
+def _from_conda_forge(prefix, *packages):
+    _fetch_with("micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", *packages)
 
 
 def _fetch_with(program, *arguments):
