@@ -26,7 +26,8 @@ _MARKS = (
 )
 TOKEN = re.compile(
     rf"""
-      \d+\.\d+(?![^\W_])                         # a decimal number
+      [A-Za-z]++(?=[ ,.])                        # a plain word: only a short cut
+    | \d+\.\d+(?![^\W_])                         # a decimal number
     | [^\W_]+(?:[{_MARKS}]+[^\W_]*)*             # a word
     | [.!?\u0964\u3002](?![^\sA-Z"')\]])         # the end of a sentence
     | \n(?![ \t]*[a-z\u00df-\u00ff])             # a line break that is not a wrapped line
@@ -36,11 +37,12 @@ TOKEN = re.compile(
 )
 
 _MAX_WORD = 64  # Longer runs are gene sequences or encoded data; a store refuses huge terms.
-_CACHED_WORDS = 200_000
+_CACHED_WORDS = 300_000
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _GREEK = str.maketrans(
     {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "κ": "kappa"}
 )
+_MAYBE_BRITISH = re.compile("ae|oe|our|[iy]s[aei]")
 _BRITISH = re.compile(
     r"(?<=\w)a(?=e[a-qt-z]\w)|^o(?=e[sd]\w)|(?<=\w)o(?=e[at]\w*)(?<!ro)|(?<=\w\w\wo)u(?=r)"
 )
@@ -74,6 +76,8 @@ class Memo(dict[str, T]):
         self._compute = compute
 
     def __missing__(self, token: str) -> T:
+        if len(token) > _MAX_WORD:
+            return self._compute(token)
         if len(self) >= _CACHED_WORDS:
             self.clear()
         value = self[token] = self._compute(token)
@@ -89,6 +93,7 @@ class Analyzer:
         self._stemmer = Stemmer.Stemmer(language, 0)
         self._stemming = threading.Lock()  # A Snowball stemmer keeps state between calls.
         self._terms = Memo(self._term)
+        self._piece_terms = Memo(lambda piece: " ".join(map(self.term, TOKEN.findall(piece))))
 
     def kind(self, token: str) -> Kind:
         if token in _PUNCTUATION:
@@ -103,7 +108,7 @@ class Analyzer:
         word = word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).lower()
         if self.language != "greek" and not word.isascii():
             word = word.translate(_GREEK)
-        if self.language == "english":
+        if self.language == "english" and _MAYBE_BRITISH.search(word):
             word = _BRITISH_ISE.sub("z", _BRITISH.sub("", word))
         return word.replace(" ", "")
 
@@ -114,8 +119,9 @@ class Analyzer:
 
     def terms(self, document: Document) -> list[str]:
         """What a store indexes: stems less stop words, with the title's counted twice."""
-        tokens = TOKEN.findall(document.title) * 2 + TOKEN.findall(document.text)
-        return list(filter(None, map(self._terms.__getitem__, tokens)))
+        # No word spans a space, and splitting on spaces is several times faster than TOKEN.
+        pieces = document.title.split() * 2 + document.text.split()
+        return " ".join(map(self._piece_terms.__getitem__, pieces)).split()
 
     def term(self, token: str) -> str:
         """A token's stem; empty for a stop word or punctuation."""

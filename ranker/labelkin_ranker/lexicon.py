@@ -70,9 +70,9 @@ class Lexicon:
         keys.sort()
         firsts = np.flatnonzero(np.concatenate(([True], keys[1:] != keys[:-1])))[: len(keys)]
         keys, frequencies = keys[firsts], np.diff(firsts, append=len(keys))
-        if len(sample) > _SMALL_CORPUS:
-            kept = frequencies >= np.where(keys & _KIND_BITS == PAIR, 3, 2)
-            keys, frequencies = keys[kept], frequencies[kept]
+        least_word, least_pair = _least_frequencies(len(sample))
+        kept = frequencies >= np.where(keys & _KIND_BITS == PAIR, least_pair, least_word)
+        keys, frequencies = keys[kept], frequencies[kept]
         order = np.argsort(-frequencies, kind="stable")  # Common terms then share cache lines.
         return cls(
             {
@@ -88,6 +88,10 @@ class Lexicon:
     @property
     def frequencies(self) -> Array:
         return self.arrays["frequencies"]
+
+    @property
+    def least_pair_frequency(self) -> int:
+        return _least_frequencies(self.arrays["documents"][0])[1]
 
     @cached_property
     def idf(self) -> Array:
@@ -128,6 +132,11 @@ class Lexicon:
             whole.weights[end - len(columns) : end] = weights
             end -= len(columns)
         return whole
+
+
+def _least_frequencies(document_count: int) -> tuple[int, int]:
+    """How many documents a word, and a pair, must be in to be kept."""
+    return (2, 3) if document_count > _SMALL_CORPUS else (1, 1)
 
 
 def row_chunks(texts: Texts, rows: Array) -> list[Array]:

@@ -13,6 +13,7 @@ from labelkin_indexer.errors import StorageError
 from labelkin_indexer.vocabulary import Vocabulary
 from labelkin_ranker.arrays import Array, Arrays
 from labelkin_ranker.batch import Batch, Context
+from labelkin_ranker.familiarity import without_off_topic
 from labelkin_ranker.gathering import Gathered, Shortlist, gather, probabilities, shortlist
 from labelkin_ranker.held_out import HeldOut
 from labelkin_ranker.presets import Preset
@@ -50,7 +51,7 @@ class Model:
     first_pass: Arrays
     learner: Arrays
     cutoff: Arrays
-    topic: Arrays
+    familiarity: Arrays
     frequencies: Array
     held_out: HeldOut
     summary: Mapping[str, Any]
@@ -97,6 +98,7 @@ class Model:
             from labelkin_ranker.specialists import revise
 
             ranking = revise(self.specialists, batch, ranking, batch.labels)
+        ranking = without_off_topic(self.familiarity, batch, ranking)
         return Verdict(batch, gathered, kept, ranking)
 
     @staticmethod

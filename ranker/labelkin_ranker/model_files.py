@@ -24,7 +24,7 @@ from labelkin_ranker.manifest import read_manifest, write_manifest
 from labelkin_ranker.model import Model
 from labelkin_ranker.presets import Preset
 
-_PLAIN_PARTS = ("first_pass", "learner", "cutoff", "topic", "specialists")
+_PLAIN_PARTS = ("first_pass", "learner", "cutoff", "familiarity", "specialists")
 
 
 def save_model(model: Model, folder: Path, vocabulary_stamp: str) -> None:
@@ -98,7 +98,7 @@ def load_model(
         first_pass=parts["first_pass"],
         learner=parts["learner"],
         cutoff=parts["cutoff"],
-        topic=parts["topic"],
+        familiarity=parts["familiarity"],
         specialists=parts["specialists"],
     )
 

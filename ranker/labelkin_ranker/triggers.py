@@ -8,7 +8,7 @@ TRIGGERS = {
     "english": {
         ("negated", "before"): """no, not, without, never, neither, nor, denies, denied, denying,
             negative for, absence of, free of, ruled out for, rules out, ruling out, cannot see,
-            fails to reveal, failed to show, unremarkable for""",
+            none had, none has, none have, fails to reveal, failed to show, unremarkable for""",
         ("negated", "after"): """ruled out, was excluded, were excluded, is excluded, is absent,
             was absent, were absent, are absent, negative, not seen, not found, not detected,
             not observed, not present, not identified, is denied, was denied, were denied""",

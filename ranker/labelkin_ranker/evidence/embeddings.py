@@ -37,8 +37,12 @@ class Embeddings(EvidenceSource):
     def embedding(self, corpus: Corpus) -> Embedding:
         settings = asdict(self)
         del settings["proposals"]
-        key = "embedding", *settings.values()
-        return corpus.of_rows(key, lambda: fit_embedding(corpus, **settings))
+        # A large corpus has one fold, whose embedding serves for all the documents too: fitting
+        # it again would be a tenth of the training's time.
+        remembered = corpus.shared if len(corpus.sample.held_out) == 1 else corpus.of_rows
+        return remembered(
+            ("embedding", *settings.values()), lambda: fit_embedding(corpus, **settings)
+        )
 
     def prepare(self, labels: LabelSpace, analyzer: Analyzer) -> Arrays:
         names = analyse((("", labels.label(n).name) for n in range(len(labels))), analyzer)

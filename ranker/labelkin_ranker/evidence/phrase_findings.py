@@ -32,6 +32,7 @@ from labelkin_ranker.suggestions import Evidence, Mention
 
 CLOSE_GAP = 1  # A match with more words than this in between is loose.
 _SHOWN = 20
+_SHOWN_GAP = 3  # A looser match is evidence, but a reader would not call it a mention.
 
 
 def sightings(corpus: Corpus, phrases: Arrays, key: WordKey) -> tuple[Array, Array, Array]:
@@ -122,8 +123,8 @@ class PhraseFindings(Findings):
     def explain(self, row: int, label: int) -> Evidence:
         found, texts = self.matches, Ragged.load(self._learned, "texts")
         own = np.flatnonzero(self.pairs == pairs_of(row, label))
-        if (found.gaps[own] <= CLOSE_GAP).any():
-            own = own[found.gaps[own] <= CLOSE_GAP]
+        gaps = found.gaps[own]
+        own = own[gaps <= (CLOSE_GAP if (gaps <= CLOSE_GAP).any() else _SHOWN_GAP)]
         mentions: list[Mention] = [
             self._batch.mention(
                 row, found.firsts[each], found.lasts[each], unpacked(texts, found.phrases[each])

@@ -29,7 +29,7 @@ class Options:
     The first pass trains on a `negative_share` of the false candidates, and at most `survivors`
     candidates pass it. The learner also trains on a `title_share` of
     the documents cut to their titles, and sees a `bare_share` without journal and year.
-    `off_topic_share` of held-out texts count as too far from the corpus to be given labels.
+    A text with under this `off_topic_share` of the usual familiarity gets no label selected.
     """
 
     features: tuple[str, ...] = ("*",)
@@ -38,7 +38,7 @@ class Options:
     negative_share: float = 0.15
     title_share: float = 0.15
     bare_share: float = 0.4
-    off_topic_share: float = 0.01
+    off_topic_share: float = 0.3
 
     def __post_init__(self) -> None:
         require_counts(self, "survivors")
