@@ -34,7 +34,7 @@ class CoordinateAscent(WeightedSum):
     """Climbs MAP over the best `depth`, for at most `rounds` rounds of the features: once from
     equal weights, and `restarts` times from random ones. It looks at up to `max_documents`."""
 
-    restarts: int = 4
+    restarts: int = 15  # On Small200, four often stopped short of what fewer features reached.
     rounds: int = 25
     depth: int = 25
     max_documents: int = 2_000
