@@ -26,7 +26,7 @@ def confusable_rows(corpus: Corpus, by_embedding: int, by_centroid: int) -> Ragg
 
     def nearest(rows: Array) -> Array:
         scores = embedding.texts(vectors, rows) @ embedding.labels.T + embedding.biases
-        likely = best_columns(scores, by_embedding)
+        likely = embedding.numbers[best_columns(scores, by_embedding)]
         near = best_columns(label_scores(vectors, rows, centroids, zeros), by_centroid)
         return np.concatenate((likely, near), axis=1)
 

@@ -51,6 +51,7 @@ class Corpus:
     seed: int
     rows: Array
     fold: Fold = field(default_factory=Fold)
+    left_out_draws: Array = field(default_factory=lambda: np.empty(0))
     _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
     _own: dict[Hashable, Any] = field(default_factory=dict, repr=False, init=False)
 
@@ -80,7 +81,8 @@ class Corpus:
     def label_sets(self) -> Iterator[Ragged]:
         """The labels of every stored document, sampled or not, with text or not, in chunks."""
         for chunk in self.sample.label_sets:
-            kept = chunk.labels.take(np.flatnonzero(~self.fold.holds(chunk.draws)))
+            left_out = self.fold.holds(chunk.draws) | np.isin(chunk.draws, self.left_out_draws)
+            kept = chunk.labels.take(np.flatnonzero(~left_out))
             yield renumbered(kept, self.sample.label_set_numbers)
 
     def without(self, fold: Fold, documents: Sequence[Document]) -> Self:
@@ -91,7 +93,8 @@ class Corpus:
             | np.isin(self.sample.text_keys, np.array([*map(text_key, documents)], np.int64))
             | np.fromiter(map(ids.__contains__, self.sample.ids), bool)
         )
-        return replace(self, rows=self.rows[~left_out[self.rows]], fold=fold)
+        draws = self.sample.draws[left_out & ~fold.holds(self.sample.draws)]
+        return replace(self, rows=self.rows[~left_out[self.rows]], fold=fold, left_out_draws=draws)
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute once what is the same for every fold."""
@@ -102,10 +105,11 @@ class Corpus:
         return _remembered(self._own, key, compute)
 
 
-def _remembered(memory: dict[Hashable, T], key: Hashable, compute: Callable[[], T]) -> T:
+def _remembered(memory: dict[Hashable, Any], key: Hashable, compute: Callable[[], T]) -> T:
     if key not in memory:
         memory[key] = compute()
-    return memory[key]
+    value: T = memory[key]
+    return value
 
 
 def text_key(document: Document) -> int:

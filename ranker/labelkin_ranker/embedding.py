@@ -19,11 +19,16 @@ _DROPPED = 0.2
 
 class Embedding(NamedTuple):
     """Shapes: `terms` (terms, dimension), `labels` (labels, dimension), `biases` (labels,).
-    Terms and labels are numbered by falling frequency, so these are the first of each."""
+
+    The terms are the lexicon's first. `numbers` says which the labels are, and `places` is its
+    inverse, with -1 for a label that has no vector.
+    """
 
     terms: Array
     labels: Array
     biases: Array
+    numbers: Array
+    places: Array
 
     @classmethod
     def load(cls, arrays: Arrays) -> "Embedding":
@@ -51,11 +56,18 @@ def fit_embedding(
 
     chance = np.random.default_rng(corpus.seed)
     term_count = min(max_terms, len(corpus.context.lexicon))
-    examples = corpus.positives.lengths()[: min(max_labels, corpus.labels.trained)]
+    # By this fold's counts: that a label has a vector must not betray a held-out document.
+    counts = corpus.positives.lengths()
+    label_count = min(max_labels, max(1, int(np.count_nonzero(counts))))
+    numbers = np.argsort(-counts, kind="stable")[:label_count]
+    examples, places = counts[numbers], np.full(len(counts), -1, np.int32)
+    places[numbers] = np.arange(len(numbers))
     model = Embedding(
         0.03 * chance.standard_normal((term_count, dimension), np.float32),
         0.02 * chance.standard_normal((len(examples), dimension), np.float32),
         np.log((examples + 0.1) / (len(corpus.rows) + 1)).astype(np.float32),
+        numbers.astype(np.int32),
+        places,
     )
     term_squares = np.full(term_count, 1e-4, np.float32)
     label_squares = np.full(len(examples), 1e-4, np.float32)
@@ -71,7 +83,7 @@ def fit_embedding(
             rate = min(1.0, 2 * (1.02 - step / len(steps)))
             texts = np.zeros((len(rows), dimension), np.float32)
             _sum_terms(vectors, rows, model.terms, step, texts)
-            errors = _errors(texts @ model.labels.T, model.biases, corpus.sample.labels.take(rows))
+            errors = _errors(texts @ model.labels.T, model, corpus.sample.labels.take(rows))
             gradients = errors @ model.labels
             _step_labels(model.labels, errors.T @ texts, label_squares, rate * _LABEL_RATE)
             _step_terms(
@@ -80,16 +92,16 @@ def fit_embedding(
     return model
 
 
-def _errors(scores: Array, biases: Array, truth: Ragged) -> Array:
+def _errors(scores: Array, model: Embedding, truth: Ragged) -> Array:
     """The gradient of the cross-entropy, summed over each text's labels. Reuses `scores`."""
-    known = truth.values < len(biases)
-    rows = truth.owners()[known]
-    scores += biases
+    places = model.places[truth.values]
+    rows = truth.owners()[places >= 0]
+    scores += model.biases
     np.exp(np.minimum(scores, 60, out=scores), out=scores)
     scores *= (np.bincount(rows, minlength=len(scores)) / scores.sum(axis=1)).astype(np.float32)[
         :, None
     ]
-    scores[rows, truth.values[known]] -= 1
+    scores[rows, places[places >= 0]] -= 1
     return scores
 
 

@@ -43,7 +43,7 @@ def learn(preset: Preset, lessons: Sequence[Lesson], seed: int) -> Learned:
     documents = [document for lesson in lessons for document in lesson.documents]
     as_stored = np.repeat([each.as_stored for each in lessons], [len(e.documents) for e in lessons])
     has_many = as_stored.sum() >= 4 * _ENOUGH_TO_CHECK
-    folds = check_folds(lessons, 8 if has_many else 3, seed)
+    folds = check_folds(lessons, 8 if has_many else 5, seed)
     firsts = starts_of([len(lesson.documents) for lesson in lessons])[:-1] << 32
     pairs = np.concatenate(
         [
@@ -82,7 +82,7 @@ def learn(preset: Preset, lessons: Sequence[Lesson], seed: int) -> Learned:
 
 def _fit(preset: Preset, lessons: Sequence[Lesson], taught: Array, seed: int) -> _Fit:
     """Fit on the documents that are `taught`, and score them all."""
-    tables = [lesson.gathered.table for lesson in lessons]
+    tables: Sequence[CandidateTable] = [lesson.gathered.table for lesson in lessons]
     first_pass: Arrays = {}
     log_odds = [np.zeros(len(table.candidates), np.float32) for table in tables]
     if pruner := preset.first_pass:

@@ -105,11 +105,16 @@ def examples_from(
 
 
 def check_folds(lessons: Sequence[Lesson], count: int, seed: int) -> Array:
-    """For each document, which of `count` checks of the learner it is held out of. A document
-    and its title stay together, as do a group's documents."""
+    """For each document, which of `count` checks of the learner it is held out of.
+
+    They are runs of the same draws as the sources' folds. So a document stays with its title and
+    its group, and mostly apart from those that the same fitted sources examined.
+    """
     draws: dict[str, float] = {}
     for lesson in lessons:
         if lesson.as_stored:
-            draws |= {document.id: draw(document, seed + 1) for document in lesson.documents}
+            draws |= {document.id: draw(document, seed) for document in lesson.documents}
     own = np.array([draws[document.id] for lesson in lessons for document in lesson.documents])
-    return np.unique(own, return_inverse=True)[1] % count
+    distinct, places = np.unique(own, return_inverse=True)
+    folds: Array = places * count // len(distinct)
+    return folds

@@ -104,7 +104,7 @@ def fit_svm(
         duals[example] += step
         moved[example] = True
         change = np.float32(step * signs[example])
-        bias += change * _BIAS_SCALE
+        bias += step * signs[example] * _BIAS_SCALE
         for each in range(len(terms)):
             weights[np.uint32(terms[each])] += change * values[each]
     return moved, bias

@@ -14,10 +14,10 @@ T = TypeVar("T")
 _STRIPES = 32
 
 
-def for_each_label(corpus: Corpus, work: Callable[[int, Array], T]) -> list[T]:
-    """`work(row, scratch)` for each row of a learned array. `scratch` has a zero for each term,
-    and must be left that way."""
-    count = corpus.labels.row_count
+def for_each_label(corpus: Corpus, work: Callable[[int, Array], T], count: int = 0) -> list[T]:
+    """`work(row, scratch)` for each row of a learned array, or for `count` rows. `scratch` has a
+    zero for each term, and must be left that way."""
+    count = count or corpus.labels.row_count
 
     def stripe(first: int) -> list[tuple[int, T]]:
         scratch = np.zeros(len(corpus.context.lexicon), np.float32)

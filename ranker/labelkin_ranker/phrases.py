@@ -58,7 +58,7 @@ def phrase_arrays(
 ) -> Arrays:
     """The index that `find_matches` reads. Of a label's phrases with the same words, the first
     stands for all. Each phrase is filed under its rarest word, which leads its row of `words`."""
-    owners, word_keys, forms, is_upper = _words_of(phrases, analyzer, key)
+    owners, word_keys, forms, is_upper = words_of(phrases, analyzer, key)
     keys, words = np.unique(word_keys, return_inverse=True)
     once = np.unique(owners * len(keys) + words, return_index=True)[1]
     owners, words, forms, is_upper = owners[once], words[once], forms[once], is_upper[once]
@@ -100,7 +100,7 @@ def phrase_arrays(
     }
 
 
-def _words_of(
+def words_of(
     phrases: Sequence[Phrase], analyzer: Analyzer, key: WordKey
 ) -> tuple[Array, Array, Array, Array]:
     """For each word that counts: its phrase, key, form, and whether it is in capitals."""

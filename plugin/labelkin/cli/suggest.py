@@ -57,7 +57,7 @@ def command(
     name: str, text: str | None, title: str, files: tuple[str, ...], output: str, **flags: Any
 ) -> None:
     """Suggest labels for TEXT, for the documents of --input, or for a text on standard input."""
-    from labelkin.reading import ReadOptions, documents_of
+    from labelkin.reading import ReadOptions, Source, documents_of
     from labelkin.suggesting import suggest_many
 
     if files and (text is not None or title):
@@ -67,7 +67,7 @@ def command(
     bars = progress_bars() if files and not sys.stdout.isatty() else nullcontext(silent)
     with Collection.open(name) as collection, bars as progress:
         folder, vocabulary = collection._folder, collection.vocabulary
-        sources = list(files) or [[_typed(text, title)]]
+        sources: list[Source] = [*files] if files else [[_typed(text, title)]]
         model = folder.models.current()
 
         def suggest(documents: Iterable[Document]) -> Iterator[DocumentSuggestions]:
@@ -77,7 +77,7 @@ def command(
             documents = documents_of(sources, vocabulary, **reading)
             print_suggestions(documents, suggest, headed=bool(files), limited=bool(flags["limit"]))
         else:
-            stdout = click.get_binary_stream("stdout")
+            stdout = sys.stdout.buffer
             write_suggestions(
                 sources, suggest, stdout, format=output, vocabulary=vocabulary, **reading
             )
@@ -88,7 +88,7 @@ def _typed(text: str | None, title: str) -> Document:
         if text is None and sys.stdin.isatty():
             raise click.UsageError("give a TEXT, or a file with --input")
         try:
-            text = click.get_binary_stream("stdin").read().decode("utf-8-sig")
+            text = sys.stdin.buffer.read().decode("utf-8-sig")
         except UnicodeDecodeError as error:
             raise InputError(
                 "standard input is not UTF-8; use --input - with --encoding"

@@ -47,6 +47,10 @@ class EvidenceSource(Protocol):
 
     second_pass: ClassVar[bool] = False
 
+    def __hash__(self) -> int:
+        """A frozen dataclass supplies it. Sources with equal settings share what they fit."""
+        return id(self)
+
     def prepare(self, labels: LabelSpace, analyzer: Analyzer) -> Arrays:
         """What follows from the vocabulary alone. It is made anew when that changes."""
         return {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from labelkin_ranker.arrays import Array, Arrays, Sparse, kernel, starts_of
+from labelkin_ranker.arrays import Array, Arrays, Ragged, Sparse, kernel, starts_of
 from labelkin_ranker.batch import Batch
 from labelkin_ranker.candidates import Candidates, pairs_of
 from labelkin_ranker.corpus import Corpus
@@ -29,29 +29,44 @@ class Association(EvidenceSource):
         require_counts(self, "terms")
 
     def fit(self, corpus: Corpus, prepared: Arrays) -> Arrays:
-        vectors, positives = corpus.sample.vectors, corpus.positives
-        with_term = np.zeros(len(corpus.context.lexicon), np.float32)
-        add_rows(vectors, corpus.rows.astype(np.int32), False, with_term)
-
-        def profile(label: int, scratch: Array) -> tuple[Array, Array, Array]:
-            own = positives.row(label)
-            add_rows(vectors, own, False, scratch)
-            terms, with_both = drain(vectors, own, scratch, 1.0 + len(own) // 100)
-            # The discount keeps a single meeting from looking like a rule.
-            dice = 2 * (with_both - 0.5) / (with_term[terms] + len(own) + 1)
-            kept = strongest(dice, self.terms if len(own) > 2 else 3 * self.terms)
-            terms = terms[kept]
-            return terms, dice[kept], with_both[kept] / (with_term[terms] + 1)
-
-        profiles = for_each_label(corpus, profile)
-        by_label = Sparse.of([(terms, dice) for terms, dice, _ in profiles])
+        by_label, precisions = term_profiles(corpus, corpus.positives, self.terms)
         # Squared, so that one telling term outweighs many weak ones.
-        by_term = by_label._replace(weights=by_label.weights**2).transposed(len(with_term))
-        precisions = np.concatenate([each for *_, each in profiles], dtype=np.float32)
+        squares = by_label._replace(weights=by_label.weights**2)
+        by_term = squares.transposed(len(corpus.context.lexicon))
         return by_label.stored("label") | by_term.stored("term") | {"precisions": precisions}
 
     def examine(self, batch: Batch, learned: Arrays) -> Findings:
         return _Associations(batch, learned, self.proposals)
+
+
+def term_profiles(
+    corpus: Corpus, groups: Ragged, count: int, least_documents: int = 1
+) -> tuple[Sparse, Array]:
+    """For each group of the sample's rows, the `count` terms of highest Dice coefficient with
+    it, and beside each the share of the term's documents that are in the group."""
+    vectors = corpus.sample.vectors
+
+    def count_documents() -> Array:
+        counts = np.zeros(len(corpus.context.lexicon), np.float32)
+        add_rows(vectors, corpus.rows.astype(np.int32), False, counts)
+        return counts
+
+    with_term = corpus.of_rows("documents with each term", count_documents)
+
+    def profile(group: int, scratch: Array) -> tuple[Array, Array, Array]:
+        own = groups.row(group)
+        add_rows(vectors, own, False, scratch)
+        terms, with_both = drain(vectors, own, scratch, float(least_documents + len(own) // 100))
+        # The discount keeps a single meeting from looking like a rule.
+        dice = 2 * (with_both - 0.5) / (with_term[terms] + len(own) + 1)
+        # One or two documents do not show which of their terms matter, so more are kept.
+        kept = strongest(dice, count if len(own) > 2 else 3 * count)
+        terms = terms[kept]
+        return terms, dice[kept], with_both[kept] / (with_term[terms] + 1)
+
+    profiles = for_each_label(corpus, profile, len(groups.starts) - 1)
+    precisions = np.concatenate([each for *_, each in profiles], dtype=np.float32)
+    return Sparse.of([(terms, dice) for terms, dice, _ in profiles]), precisions
 
 
 class _Associations(Findings):

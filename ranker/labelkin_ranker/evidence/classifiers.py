@@ -38,7 +38,8 @@ _SHOWN = 5
 @dataclass(frozen=True, kw_only=True)
 class Classifiers(EvidenceSource):
     """A document is a negative example for the `by_embedding` and `by_centroid` labels that it
-    is nearest in those two ways, and for a few at random. Weights under `least_weight` are dropped."""
+    is nearest in those two ways, and for a few at random. Weights under `least_weight` are
+    dropped."""
 
     by_embedding: int = 40
     by_centroid: int = 20
@@ -100,7 +101,7 @@ class LinearScores(Findings):
     def proposals(self) -> Array:
         best = best_columns(self.scores, self._proposals)
         rows = np.repeat(np.arange(len(best)), best.shape[1])
-        trained = best.ravel() < len(self._biases) - 1
+        trained = self._biases[best.ravel()] != _UNTRAINED
         return pairs_of(rows[trained], best.ravel()[trained])
 
     def features(self, candidates: Candidates) -> Mapping[str, Array]:

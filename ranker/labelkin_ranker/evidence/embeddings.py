@@ -61,7 +61,7 @@ class Embeddings(EvidenceSource):
 class _Scores(Findings):
     def __init__(self, batch: Batch, embedding: Embedding, names: Ragged, proposals: int) -> None:
         self._embedding, self._names, self._lexicon = embedding, names, batch.context.lexicon
-        self._biases, self._proposals = embedding.biases, proposals
+        self._proposals = proposals
         self._texts = embedding.texts(batch.vectors, np.arange(len(batch)))
         scores = embedding.scores(self._texts)
         scores -= scores.max(axis=1, keepdims=True)
@@ -69,18 +69,17 @@ class _Scores(Findings):
         self._scores = scores
 
     def proposals(self) -> Array:
-        best = best_columns(self._scores, self._proposals)
+        best = self._embedding.numbers[best_columns(self._scores, self._proposals)]
         return pairs_of(np.repeat(np.arange(len(best)), best.shape[1]), best.ravel())
 
     def features(self, candidates: Candidates) -> Mapping[str, Array]:
-        has_vector = candidates.labels < len(self._biases)
-        labels, documents = candidates.labels * has_vector, candidates.documents
-        below_best = self._scores[documents, labels]
+        places, documents = self._embedding.places[candidates.rows], candidates.documents
+        has_vector, below_best = places >= 0, self._scores[documents, places]
         log_share = below_best - self._spread[documents]
         return {
             "log_share": np.where(has_vector, log_share, _NO_SCORE),
             "below_best": np.where(has_vector, below_best, _NO_SCORE),
-            "lift": np.where(has_vector, log_share - self._biases[labels], _NO_SCORE),
+            "lift": np.where(has_vector, log_share - self._embedding.biases[places], _NO_SCORE),
             "spread": self._spread[documents],
             "name_cosine": self._name_cosines(candidates),
         }

@@ -51,7 +51,8 @@ def _journal_keys(journals: Sequence[str | None]) -> Array:
 
 
 def _era_keys(years: Array) -> Array:
-    return years // _ERA_YEARS << 8
+    keys: Array = years // _ERA_YEARS << 8  # A key table ignores the lowest bits.
+    return keys
 
 
 class _Habits(Findings):

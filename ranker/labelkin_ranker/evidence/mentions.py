@@ -22,7 +22,7 @@ class Mentions(EvidenceSource):
     key: ClassVar[WordKey] = "stems"
 
     proposals: int = 80
-    partial: int = 15
+    partial: int = 25
 
     def prepare(self, labels: LabelSpace, analyzer: Analyzer) -> Arrays:
         return phrase_arrays(vocabulary_phrases(labels), labels, analyzer, self.key)

@@ -24,7 +24,9 @@ class Priors(EvidenceSource):
         return {"facts": np.array(facts, np.float32).T.copy()}
 
     def fit(self, corpus: Corpus, prepared: Arrays) -> Arrays:
-        return {"examples": corpus.positives.lengths().astype(np.float32)}
+        # In steps of a doubling. An exact count would tell the learner how many of a label's
+        # documents were held out, which is part of the answer.
+        return {"examples": np.floor(np.log2(1 + corpus.positives.lengths()), dtype=np.float32)}
 
     def examine(self, batch: Batch, learned: Arrays) -> Findings:
         return _Priors(batch, learned)

@@ -38,7 +38,7 @@ class Network:
             inputs[first : first + 4096] = _scaled(
                 examples.values[:, first : first + 4096], scaling
             ).T
-        sizes = (inputs.shape[1], *self.hidden, 1)
+        sizes = (len(examples.values), *self.hidden, 1)
         # The last row of each layer holds its biases.
         layers = [
             chance.standard_normal((size + 1, following), np.float32)

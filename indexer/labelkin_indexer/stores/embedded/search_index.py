@@ -5,6 +5,8 @@ import shutil
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import cast
 
@@ -132,5 +134,6 @@ class SearchIndex:
         write_atomically(self._state, orjson.dumps(state))
 
 
+@cache
 def _made_with() -> str:
-    return f"{tantivy.__version__}, analysis {analysis.VERSION}"
+    return f"{version('tantivy')}, analysis {analysis.VERSION}"
