@@ -1,4 +1,4 @@
-"""MeSH headings: quality on each set, on titles alone and by source, and what off-topic texts get.
+"""MeSH headings: quality on each set and on titles, off-topic texts, and memory in bulk.
 
     python benchmarks/mesh.py --data DIR [--home DIR] [--off-topic FILE]... [--curve FILE.svg]
 
@@ -6,13 +6,15 @@
 An `--off-topic` file holds one text a line. `--curve` also trains on samples of `train`.
 """
 
+import json
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from measuring import parser_for, print_table
+from measuring import LABELKIN, measured, parser_for, print_table
 
 from labelkin import Collection, Document, read_documents
 from labelkin_ranker.evaluation.metrics import Metrics
@@ -36,6 +38,9 @@ def main() -> None:
         print_table(["Set", *COLUMNS], quality(whole, sets))
         print_table(
             ["Texts", "Count", "With no label selected"], unlabelled(whole, sets, options.off_topic)
+        )
+        print_table(
+            ["Citations", "CPU s, with start-up", "Peak MB"], bulk(whole, sets["test"], Path(home))
         )
         if options.curve:
             samples = [*(trained(mesh, every, home) for every in (64, 16, 4)), whole]
@@ -84,6 +89,20 @@ def unlabelled(
         answers = collection.suggest_many(documents)
         empty = sum(not answer.labels for answer in answers)
         yield name, f"{len(documents):,}", f"{empty / len(documents):.1%}"
+
+
+def bulk(
+    collection: Collection, documents: list[Document], scratch: Path
+) -> Iterator[Sequence[object]]:
+    os.environ["LABELKIN_HOME"] = str(Path(collection.info().folder).parent)
+    lines, file = (
+        "".join(json.dumps(each.to_json()) + "\n" for each in documents),
+        scratch / "bulk.jsonl",
+    )
+    for times in (1, 10):
+        file.write_text(lines * times)
+        cost = measured(*LABELKIN, "suggest", collection.name, "--input", file, "--format", "jsonl")
+        yield f"{times * len(documents):,}", f"{cost.cpu:.0f}", f"{cost.peak:.0f}"
 
 
 def curve(collections: Sequence[Collection], sets: dict[str, list[Document]], path: Path) -> None:
