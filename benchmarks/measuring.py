@@ -1,12 +1,14 @@
 """What a command costs, and the options and tables that the benchmarks share."""
 
 import argparse
+import gzip
 import resource
 import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 LABELKIN = (sys.executable, "-m", "labelkin")
@@ -33,6 +35,14 @@ def measured(*command: object, stdin: str = "", folder: Path | None = None) -> C
     if done.returncode:
         sys.exit(f"{done.stderr[-2000:]}\nfailed: {' '.join(words)}")
     return Cost(*map(float, done.stdout.split()))
+
+
+def compile_kernels(mesh: Path, scratch: Path) -> None:
+    """A small training in LABELKIN_HOME, so that none that is measured pays for numba's cache."""
+    with gzip.open(mesh / "train.jsonl.gz") as citations:
+        (scratch / "few.jsonl").write_bytes(b"".join(islice(citations, 200)))
+    measured(*LABELKIN, "index", "few", scratch / "few.jsonl")
+    measured(*LABELKIN, "train", "few")
 
 
 def megabytes(*folders: Path) -> float:

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import rdflib
-from measuring import LABELKIN, Cost, measured, megabytes, parser_for, print_table
+from measuring import LABELKIN, Cost, compile_kernels, measured, megabytes, parser_for, print_table
 from peer_systems import text_of
 
 from labelkin import Collection, Document, Vocabulary, read_documents, read_vocabulary
@@ -75,7 +75,6 @@ def main() -> None:
         os.environ["LABELKIN_HOME"] = str(folder / "labelkin")
         train = list(read_documents(mesh / "train.jsonl.gz"))[:: options.every]
         write_inputs(folder, train, sets, read_vocabulary(mesh / "vocabulary.tsv.gz"))
-        del train[200:]
 
         def result(
             system: str, python: object, cost: Cost, size: float, own: float | None = None
@@ -99,9 +98,7 @@ def main() -> None:
             "napkinxc", peers / "python", cost, megabytes(folder / "napkinxc")
         )
 
-        (folder / "few.jsonl").write_text("\n".join(json.dumps(each.to_json()) for each in train))
-        measured(*LABELKIN, "index", "few", folder / "few.jsonl")
-        measured(*LABELKIN, "train", "few")
+        compile_kernels(mesh, folder)
         vocabulary = mesh / "vocabulary.tsv.gz"
         cost = measured(
             *LABELKIN, "index", "mesh", folder / "train.jsonl", "--vocabulary", vocabulary

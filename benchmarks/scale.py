@@ -16,7 +16,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from measuring import LABELKIN, Cost, measured, megabytes, parser_for, print_table
+from measuring import LABELKIN, Cost, compile_kernels, measured, megabytes, parser_for, print_table
 
 from labelkin import Document, read_documents
 
@@ -29,6 +29,7 @@ def main() -> None:
     mesh = options.data / "mesh"
     with tempfile.TemporaryDirectory() as folder:
         os.environ["LABELKIN_HOME"] = folder
+        compile_kernels(mesh, Path(folder))
         columns = "Citations", "Index, CPU s", "Train, CPU s", "Wall s", "Peak MB", "Folder MB"
         ratios = "CPU ratio", "Wall ratio", "Suggest `dev`, wall s"
         print_table([*columns, *ratios], rows(mesh, Path(folder), options.times, options.url))

@@ -14,11 +14,10 @@ from labelkin_ranker.batch import Batch, Context
 from labelkin_ranker.lexicon import PAIR, SINGLE
 from labelkin_ranker.ranking import Ranking
 
-# Chosen on quotations against the titles of MEDLINE citations.
-_LABEL_WEIGHT = 0.5
+# The formula was chosen on quotations and everyday sentences, against the titles of citations.
 _SHORT_TEXT = 10
-# Whatever the corpus, one near-certain label of ordinary rarity is enough.
-_ALWAYS_ENOUGH = 0.38
+# Whatever the corpus, one label of ordinary rarity with a probability of 0.7 is enough.
+_ALWAYS_ENOUGH = 0.34
 _OFF_TOPIC_FACTOR = 0.2
 
 
@@ -28,7 +27,7 @@ def fit_familiarity(
     """A text is off-topic below this `share` of the held-out documents' median familiarity."""
     surprises = np.log((examples.max() + 2) / (examples + 1))
     typical = np.average(surprises, weights=examples)
-    specificities = (surprises / typical).astype(np.float32)
+    specificities = np.minimum(surprises / typical, 1).astype(np.float32)
     usual = np.median(
         _familiarity(Batch(documents, context, held_out=True), ranking, specificities)
     )
@@ -52,8 +51,8 @@ def _familiarity(batch: Batch, ranking: Ranking, specificities: Array) -> Array:
         for counted in (kinds == SINGLE, kinds == PAIR, (kinds == PAIR) & is_known)
     )
     rows = np.minimum(ranking.labels, len(specificities) - 1)
-    likely = np.bincount(ranking.documents, ranking.scores**2 * specificities[rows], size)
+    likely = np.bincount(ranking.documents, ranking.scores**3 * specificities[rows], size)
     # A long text mentions some label by chance.
     discount = (np.log(_SHORT_TEXT) / np.log(np.maximum(words + 1, _SHORT_TEXT))) ** 2
-    familiarity: Array = known_pairs / np.maximum(pairs, 1) + _LABEL_WEIGHT * likely * discount
+    familiarity: Array = known_pairs / np.maximum(pairs, 1) + likely * discount
     return familiarity

@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -136,3 +137,19 @@ def test_an_open_collection_picks_up_a_new_model(toy, run):
     [old] = toy.suggest_many([TEXT])
     new = json.loads(run("train", "toy", "--preset", "mti", "--format", "json").stdout)["id"]
     assert next(toy.suggest_many([TEXT])).model == new != old.model
+
+
+def test_a_load_that_the_system_refuses_part_way_loses_nothing(toy):
+    before, stored = toy.suggest(TEXT), list(toy.export())
+    code = """
+import resource, labelkin
+from tests.support.corpus import documents
+def progress(step, done, total):
+    if step.startswith("Storing"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+labelkin.Collection.open("toy").index(documents(900, seed=1), progress=progress)"""
+    root = Path(__file__).parents[2]
+    stopped = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=root)
+    assert "StorageError: cannot use the store" in stopped.stderr.splitlines()[-1]
+    assert list(toy.export()) == stored
+    assert toy.suggest(TEXT) == before

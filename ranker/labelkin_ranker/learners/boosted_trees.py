@@ -17,9 +17,9 @@ from labelkin_ranker.limits import require_counts, require_positive, require_sha
 class BoostedTrees:
     """A corpus that is too small for `leaves` leaves gets fewer."""
 
-    trees: int = 120
+    trees: int = 200
     leaves: int = 40
-    learning_rate: float = 0.06
+    learning_rate: float = 0.055
     feature_share: float = 0.4
 
     def __post_init__(self) -> None:

@@ -38,7 +38,7 @@ class Options:
     negative_share: float = 0.15
     title_share: float = 0.15
     bare_share: float = 0.4
-    off_topic_share: float = 0.3
+    off_topic_share: float = 0.33
 
     def __post_init__(self) -> None:
         require_counts(self, "survivors")
