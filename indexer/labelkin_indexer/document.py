@@ -60,7 +60,10 @@ class Document:
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if len(self.id.encode(errors="replace")) > MAX_ID_BYTES:
+        encoded_id = self.id.encode(errors="replace")
+        if encoded_id.decode() != self.id:
+            raise InputError(f"the id {self.id[:40]!r} is not valid Unicode")
+        if len(encoded_id) > MAX_ID_BYTES:
             raise LimitError(f"the id {self.id[:40]!r}… is over the limit of {MAX_ID_BYTES} bytes")
         if self.year is not None and not 0 <= self.year <= MAX_YEAR:
             raise InputError(f"'year' must be a year such as 2020, not {self.year}")

@@ -236,7 +236,7 @@ def _stored_json(path: Path, remedy: str) -> Iterator[tuple[Any, bytes]]:
 
 
 def _read_settings(path: Path) -> Settings:
-    with _stored_json(path, "restore it from a backup") as (record, _):
+    with _stored_json(path, "restore it from a backup, or remove its folder") as (record, _):
         if record["format"] > FORMAT_VERSION or record["analysis"] > analysis.VERSION:
             raise StorageError(
                 f"{path.parent} was written by a newer labelkin, in format {record['format']}; "

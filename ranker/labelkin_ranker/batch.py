@@ -32,11 +32,13 @@ class Context:
 
 @dataclass(frozen=True)
 class Batch:
-    """`held_out` documents are in the store, and must find neither their group nor a duplicate."""
+    """`held_out` documents are in the store, and must find neither their group nor a duplicate.
+    If they were cut down, `originals` holds them as they are stored."""
 
     documents: Sequence[Document]
     context: Context
     held_out: bool = False
+    originals: Sequence[Document] = ()
     _offsets: dict[int, list[tuple[str, int, int]]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:

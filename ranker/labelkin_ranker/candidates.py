@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labelkin_ranker.arrays import Array, Sparse, kernel, order_within
+from labelkin_ranker.arrays import Array, Sparse, kernel, ranks_within
 
 NO_PAIRS = np.empty(0, np.int64)
 
@@ -142,16 +142,10 @@ class PairTable:
         rows = np.where(np.append(self.pairs, -1)[places] == pairs, places + 1, 0)
         return dict(zip(self.names, self._values.take(rows, axis=1), strict=True))
 
-    def best_pairs(self, scores: Array, count: int) -> Array:
-        return best_pairs(self.pairs, scores, count)
-
-
-def best_pairs(sorted_pairs: Array, scores: Array, count: int) -> Array:
-    """Each document's `count` pairs of highest score."""
-    documents = documents_in(sorted_pairs)
-    ranks = np.arange(len(documents)) - np.searchsorted(documents, documents)
-    best: Array = sorted_pairs[order_within(documents, scores)[ranks < count]]
-    return best
+    def best_pairs(self, scores: Array, count: int | Array) -> Array:
+        """Each document's `count` pairs of highest score. The count may be given for each pair."""
+        best: Array = self.pairs[ranks_within(documents_in(self.pairs), scores) < count]
+        return best
 
 
 @dataclass(frozen=True)

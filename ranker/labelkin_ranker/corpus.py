@@ -10,7 +10,7 @@ import numpy as np
 from labelkin_indexer.document import Document
 from labelkin_ranker.arrays import Array, Ragged, Sparse
 from labelkin_ranker.batch import Context
-from labelkin_ranker.folds import Fold
+from labelkin_ranker.folds import Fold, draw
 from labelkin_ranker.label_sets import LabelSetFile, renumbered
 from labelkin_ranker.labels import LabelSpace
 from labelkin_ranker.texts import Texts
@@ -86,14 +86,17 @@ class Corpus:
             yield renumbered(kept, self.sample.label_set_numbers)
 
     def without(self, fold: Fold, documents: Sequence[Document]) -> Self:
-        """Less a fold, and less these documents and their duplicates wherever they are."""
+        """Less a fold, and less these documents, their groups and their duplicates."""
         ids = {document.id for document in documents}
+        draws = np.array([draw(document, self.seed) for document in documents])
         left_out = (
             fold.holds(self.sample.draws)
+            | np.isin(self.sample.draws, draws)
             | np.isin(self.sample.text_keys, np.array([*map(text_key, documents)], np.int64))
             | np.fromiter(map(ids.__contains__, self.sample.ids), bool)
         )
-        draws = self.sample.draws[left_out & ~fold.holds(self.sample.draws)]
+        draws = np.append(draws, self.sample.draws[left_out])
+        draws = draws[~fold.holds(draws)]
         return replace(self, rows=self.rows[~left_out[self.rows]], fold=fold, left_out_draws=draws)
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:

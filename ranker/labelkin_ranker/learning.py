@@ -9,6 +9,7 @@ from labelkin_indexer.document import Document
 from labelkin_indexer.errors import InputError
 from labelkin_ranker.arrays import Array, Arrays, in_threads, starts_of
 from labelkin_ranker.candidates import CandidateTable, among, pairs_of
+from labelkin_ranker.folds import draw
 from labelkin_ranker.gathering import probabilities, shortlist
 from labelkin_ranker.lessons import Lesson, check_folds, examples_from
 from labelkin_ranker.presets import Preset
@@ -41,6 +42,10 @@ def learn(preset: Preset, lessons: Sequence[Lesson], seed: int) -> Learned:
     """With many documents, one fit leaves an eighth of them out for the check. With few, each
     is left out in turn, and a last fit uses them all."""
     documents = [document for lesson in lessons for document in lesson.documents]
+    if len({draw(each, seed) for each in documents}) < 2:
+        raise InputError(
+            "learning needs two groups of texts; add some, or lower --min-frequency"
+        )
     as_stored = np.repeat([each.as_stored for each in lessons], [len(e.documents) for e in lessons])
     has_many = as_stored.sum() >= 4 * _ENOUGH_TO_CHECK
     folds = check_folds(lessons, 8 if has_many else 5, seed)

@@ -37,7 +37,8 @@ def lessons_from(
 ) -> Iterator[Lesson]:
     def lesson(work: tuple[list[Document], bool]) -> Lesson:
         run, as_stored = work
-        gathered = gather(preset, learned, Batch(run, context, held_out=True))
+        originals = [] if as_stored else [by_id[document.id] for document in run]
+        gathered = gather(preset, learned, Batch(run, context, held_out=True, originals=originals))
         # The first pass's findings are large, and all that is needed of them is in the table.
         kept = {
             name: f for name, f in gathered.findings.items() if preset.sources[name].second_pass
@@ -47,6 +48,7 @@ def lessons_from(
         true_pairs = np.unique(pairs_of(rows, np.concatenate(truths)))
         return Lesson(run, replace(gathered, findings=kept), true_pairs, as_stored)
 
+    by_id = {document.id: document for document in documents}
     whole, titles = _versions(documents, preset.options, seed)
     runs = [(run, True) for run in batched(whole)] + [(run, False) for run in batched(titles)]
     return in_threads(lesson, runs)

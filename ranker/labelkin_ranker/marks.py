@@ -1,6 +1,7 @@
 """Marks tokens as negated, hypothetical or family history, by trigger and scope, as NegEx does."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -33,7 +34,8 @@ def marks_of(texts: Texts, analyzer: Analyzer) -> Array:
     marks = np.zeros(len(texts.tokens), np.uint8)
     if analyzer.language in TRIGGERS:
         table, actions = _triggers(analyzer)
-        _mark(texts.tokens, texts.words, table, actions, marks)
+        for start, end in pairwise(texts.starts.tolist()):
+            _mark(texts.tokens[start:end], texts.words, table, actions, marks[start:end])
     return marks
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from labelkin_indexer.document import Document
+from labelkin_indexer.errors import InputError
 from labelkin_indexer.progress import Progress, silent
 from labelkin_ranker.arrays import Arrays
 from labelkin_ranker.batch import Batch
@@ -33,6 +34,10 @@ def train(
     context, examples = corpus.context, corpus.positives.lengths()
     sources = _Sources(corpus, preset, fits, progress)
     folds = corpus.sample.held_out if rank_on is None else {Fold(): list(rank_on)}
+    if rank_on is not None and 2 * len(corpus.without(Fold(), rank_on).rows) < len(corpus.rows):
+        raise InputError(
+            "the --rank-on documents are most of the stored ones; give others, or leave it out"
+        )
     lessons = list(sources.lessons(folds))
 
     progress("Learning to rank", 0, None)

@@ -49,6 +49,7 @@ def test_each_public_name_can_be_imported(name):
         (["suggest", "blank", "asthma"], "run `labelkin train blank`"),
         (["suggest", "toy", " "], "the text is empty"),
         (["suggest", "toy", "--input", "missing.jsonl"], "missing.jsonl"),
+        (["suggest", "toy", "heart \udcff attack"], "the text is not UTF-8"),
         (["train", "blank"], "there are 0; index more"),
         (["train", "toy", "--preset", "best"], "no preset or file is named 'best'"),
         (["train", "toy", "--code-depth", "3"], "are not codes"),

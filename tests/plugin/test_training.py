@@ -71,6 +71,18 @@ def test_too_little_to_learn_from_is_named(given, message):
         indexed(given).train()
 
 
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (documents(150), "are most of the stored ones"),
+        ([replace(d, group="one") for d in documents(9, seed=3, prefix="r")], "two groups"),
+    ],
+)
+def test_documents_that_cannot_teach_the_learner_are_refused(toy, given, message):
+    with pytest.raises(InputError, match=message):
+        toy.train(rank_on=given)
+
+
 def test_machine_indexed_documents_alone_train_with_a_warning():
     collection = indexed([replace(each, indexing_method="Automated") for each in documents(10)])
     with pytest.warns(LabelkinWarning, match="machine-indexed"):

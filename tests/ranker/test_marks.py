@@ -44,3 +44,10 @@ def test_a_trigger_marks_its_scope_and_no_more(language, text, word, expected):
     texts = analyse([("", text)], analyzer)
     position = texts.tokens.tolist().index(texts.written.index(word))
     assert mark_names(marks_of(texts, analyzer)[position]) == tuple(expected.split())
+
+
+def test_a_scope_ends_with_its_document():
+    analyzer = analyzer_for("en")
+    texts = analyse([("", "No fever"), ("Asthma", "gout"), ("Ruled out", "")], analyzer)
+    marked = [texts.written[token] for token in texts.tokens[marks_of(texts, analyzer) > 0]]
+    assert marked == ["fever"]

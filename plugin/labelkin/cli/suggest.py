@@ -83,6 +83,11 @@ def command(
             )
 
 
+def _is_decoded(argument: str) -> bool:
+    """Python hands on the bytes of an argument that it cannot decode as lone surrogates."""
+    return argument.encode(errors="replace").decode() == argument
+
+
 def _typed(text: str | None, title: str) -> Document:
     if text == "-" or (text is None and not title):
         if text is None and sys.stdin.isatty():
@@ -93,6 +98,8 @@ def _typed(text: str | None, title: str) -> Document:
             raise InputError(
                 "standard input is not UTF-8; use --input - with --encoding"
             ) from error
+    elif not all(map(_is_decoded, (text or "", title))):
+        raise InputError("the text is not UTF-8; save it, and use --input with --encoding")
     document = Document(id="text", title=title, text=text or "")
     if not document.has_text:
         raise InputError("the text is empty; give a title or a text to suggest labels for")

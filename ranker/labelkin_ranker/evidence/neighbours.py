@@ -72,7 +72,7 @@ def queries_for(batch: Batch, term_count: int) -> list[Query]:
         Query(own, document.id, document.group, document.text_hash)
         if batch.held_out
         else Query(own, document.id or None)
-        for own, document in zip(query_terms, batch.documents, strict=True)
+        for own, document in zip(query_terms, batch.originals or batch.documents, strict=True)
     ]
 
 

@@ -31,6 +31,7 @@ from labelkin_ranker.phrases import WordKey
 from labelkin_ranker.suggestions import Evidence, Mention
 
 CLOSE_GAP = 1  # A match with more words than this in between is loose.
+_TOKENS_A_QUOTA = 5_000
 _SHOWN = 20
 _SHOWN_GAP = 3  # A looser match is evidence, but a reader would not call it a mention.
 
@@ -97,8 +98,8 @@ class PhraseFindings(Findings):
         table = self._table
         promise = table["precision"] * (1 + table["rarity"] / 10) * (1 + table["in_title"])
         # A long text has room for more.
-        wanted = self._proposals * (1 + int(np.diff(self._batch.texts.starts).max()) // 100_000)
-        proposed = table.best_pairs(promise, wanted)
+        wanted = self._proposals * (1 + self._numbers.lengths() // _TOKENS_A_QUOTA)
+        proposed = table.best_pairs(promise, wanted[documents_in(table.pairs)])
         if not self._partial:
             return proposed
         found, strengths = partial_matches(self._numbers, self._index, 0.6)

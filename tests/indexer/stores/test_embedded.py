@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from filelock import FileLock
 
 from labelkin import Document
 from labelkin_indexer.analysis import analyzer_for
@@ -70,3 +71,11 @@ def test_a_write_that_fails_part_way_stores_nothing(reopen):
     with pytest.raises(KeyboardInterrupt):
         store.upsert(documents())
     assert [document.id for document in store.scan()] == ["asthma", "gout"]
+
+
+def test_replaced_documents_are_found_while_another_process_catches_the_index_up(reopen, tmp_path):
+    reader, database = reopen(), Database(tmp_path / "documents.sqlite")
+    with FileLock(tmp_path / "search.lock"):
+        database.upsert([about("asthma"), about("gout")])
+        assert found(reader) == ["asthma", "gout"]
+    database.close()

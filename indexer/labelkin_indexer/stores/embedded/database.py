@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from hashlib import blake2b
 from pathlib import Path
 
 import orjson
@@ -22,7 +23,7 @@ BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS documents (
     sequence INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, body TEXT);
 CREATE TABLE IF NOT EXISTS neighbours (
-    sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, labels TEXT NOT NULL, year INTEGER,
+    key INTEGER PRIMARY KEY, id TEXT NOT NULL, labels TEXT NOT NULL, year INTEGER,
     "group" TEXT, text_hash TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS neighbours_by_text ON neighbours (text_hash);
 PRAGMA user_version = 1;
@@ -44,12 +45,13 @@ class Database:
     def upsert(self, documents: Iterable[Document]) -> None:
         with self._transaction() as writer:
             for document in documents:
-                sequence = self._write(writer, document.id, _json(document.to_json()))
+                self._write(writer, document.id, _json(document.to_json()))
                 if document.labels and document.has_text:
                     labels, digest = _json(document.labels), document.text_hash
+                    row = document.id, labels, document.year, document.group, digest
                     writer.execute(
-                        "INSERT INTO neighbours VALUES (?, ?, ?, ?, ?, ?)",
-                        (sequence, document.id, labels, document.year, document.group, digest),
+                        "INSERT OR REPLACE INTO neighbours VALUES (?, ?, ?, ?, ?, ?)",
+                        (key_of(document.id), *row),
                     )
 
     def delete(self, ids: Iterable[str]) -> None:
@@ -77,9 +79,9 @@ class Database:
         return {digest for (digest,) in self._rows(query, _json(list(text_hashes)))}
 
     def neighbours(self, hits: Mapping[int, float], query: Query) -> list[Neighbour]:
-        """The hits, by sequence number, that are still current and that the query allows."""
+        """The hits, by key, that are still stored and that the query allows."""
         rows = self._rows(
-            f"""SELECT sequence, id, labels, year FROM neighbours WHERE sequence {_AMONG}
+            f"""SELECT key, id, labels, year FROM neighbours WHERE key {_AMONG}
                 AND id IS NOT ? AND text_hash IS NOT ? AND ("group" = ?) IS NOT 1""",
             _json(list(hits)),
             query.exclude_id,
@@ -87,8 +89,8 @@ class Database:
             query.exclude_group,
         )
         return [
-            Neighbour(document_id, hits[sequence], orjson.loads(labels), year)
-            for sequence, document_id, labels, year in rows
+            Neighbour(document_id, hits[key], orjson.loads(labels), year)
+            for key, document_id, labels, year in rows
         ]
 
     def last_sequence(self) -> int:
@@ -129,10 +131,16 @@ class Database:
             writer.execute("COMMIT")  # Closing without it rolls back.
 
     @staticmethod
-    def _write(writer: sqlite3.Connection, document_id: str, body: str | None) -> int | None:
-        writer.execute("DELETE FROM neighbours WHERE id = ?", [document_id])
+    def _write(writer: sqlite3.Connection, document_id: str, body: str | None) -> None:
+        writer.execute("DELETE FROM neighbours WHERE key = ?", [key_of(document_id)])
         replace = "INSERT OR REPLACE INTO documents (id, body) VALUES (?, ?)"
-        return writer.execute(replace, (document_id, body)).lastrowid
+        writer.execute(replace, (document_id, body))
+
+
+def key_of(document_id: str) -> int:
+    """What a search hit is looked up by. It stays when the document is replaced, so an index
+    that is still catching up goes on finding it."""
+    return int.from_bytes(blake2b(document_id.encode(), digest_size=8).digest(), "big") >> 1
 
 
 def _json(value: object) -> str:

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from labelkin_indexer import analysis
 from labelkin_indexer.durable import write_atomically
 from labelkin_indexer.errors import BusyError, StorageError
-from labelkin_indexer.stores.embedded.database import Database
+from labelkin_indexer.stores.embedded.database import Database, key_of
 
 _WRITER_HEAP_BYTES = 256_000_000
 _WAIT_SECONDS = 600  # A writer may wait behind a large load.
@@ -25,7 +25,7 @@ _WAIT_SECONDS = 600  # A writer may wait behind a large load.
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    builder.add_unsigned_field("sequence", fast=True)
+    builder.add_unsigned_field("key", fast=True)
     builder.add_text_field("id", tokenizer_name="raw", index_option="basic")
     builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
     return builder.build()
@@ -77,7 +77,7 @@ class SearchIndex:
             self._searcher, self._searchable_to = index.searcher(), indexed_to
 
     def search(self, terms: Mapping[str, int], limit: int) -> dict[int, float]:
-        """The best documents' scores, by sequence number."""
+        """The best documents' scores, by key."""
         searcher = self._searcher
         assert searcher is not None, "refresh() comes first"
         size = searcher.num_docs
@@ -94,8 +94,8 @@ class SearchIndex:
         if not clauses:
             return {}
         hits = searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
-        sequences = searcher.fast_field_values("sequence", [address for _, address in hits])
-        return dict(zip(cast(list[int], sequences), (score for score, _ in hits), strict=True))
+        keys = searcher.fast_field_values("key", [address for _, address in hits])
+        return dict(zip(cast(list[int], keys), (score for score, _ in hits), strict=True))
 
     def _open(self) -> tuple[tantivy.Index | None, int]:
         """The index and the last change in it; no index if it is missing, damaged or outdated."""
@@ -119,12 +119,13 @@ class SearchIndex:
         elif indexed_to >= self._database.last_sequence():
             return
         writer = index.writer(_WRITER_HEAP_BYTES, num_threads=1)
-        for indexed_to, document_id, document in self._database.changes(indexed_to):  # noqa: B020
+        for sequence, document_id, document in self._database.changes(indexed_to):
+            indexed_to = sequence
             if not is_new:
                 writer.delete_documents_by_term("id", document_id)
             if document and document.labels and document.has_text:
                 entry = tantivy.Document()
-                entry.add_unsigned("sequence", indexed_to)
+                entry.add_unsigned("key", key_of(document_id))
                 entry.add_text("id", document_id)
                 entry.add_text("terms", " ".join(self._analyzer.terms(document)))
                 writer.add_document(entry)
