@@ -144,7 +144,12 @@ class PairTable:
 
     def best_pairs(self, scores: Array, count: int | Array) -> Array:
         """Each document's `count` pairs of highest score. The count may be given for each pair."""
-        best: Array = self.pairs[ranks_within(documents_in(self.pairs), scores) < count]
+        # Labels are numbered by their frequency in all documents, held-out ones too. Ties that
+        # went by number would give those away, so they go by a hash of it.
+        hashes = labels_in(self.pairs) * 2654435761 & 0xFFFFFFFF
+        order = np.argsort(pairs_of(documents_in(self.pairs), hashes))
+        ranks = ranks_within(documents_in(self.pairs), scores[order])
+        best: Array = self.pairs[order[ranks < count]]
         return best
 
 

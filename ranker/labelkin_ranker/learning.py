@@ -43,9 +43,7 @@ def learn(preset: Preset, lessons: Sequence[Lesson], seed: int) -> Learned:
     is left out in turn, and a last fit uses them all."""
     documents = [document for lesson in lessons for document in lesson.documents]
     if len({draw(each, seed) for each in documents}) < 2:
-        raise InputError(
-            "learning needs two groups of texts; add some, or lower --min-frequency"
-        )
+        raise InputError("learning needs two groups of texts; add some, or lower --min-frequency")
     as_stored = np.repeat([each.as_stored for each in lessons], [len(e.documents) for e in lessons])
     has_many = as_stored.sum() >= 4 * _ENOUGH_TO_CHECK
     folds = check_folds(lessons, 8 if has_many else 5, seed)

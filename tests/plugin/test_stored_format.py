@@ -31,11 +31,12 @@ def test_it_opens_whole_and_suggests_as_it_did(folder, home):
         assert old.vocabulary["D009203"].synonyms == ("Heart Attack",)
         assert [each.id for each in old.related("Asthma", limit=3)] == expected["related"]
         for text, labels in expected["suggestions"].items():
-            found = old.suggest(text, limit=4)
-            assert [[each.id, each.selected] for each in found] == [row[:2] for row in labels]
-            assert [each.score for each in found] == pytest.approx(
-                [row[2] for row in labels], abs=2e-3
-            )
+            found = {each.id: each for each in old.suggest(text, limit=20)}
+            assert {each.id for each in found.values() if each.selected} == {
+                label for label, selected, _ in labels if selected
+            }
+            for label, _, score in labels:
+                assert found[label].score == pytest.approx(score, abs=2e-3)
 
 
 def test_it_can_be_trained_again(folder):

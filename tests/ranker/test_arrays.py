@@ -43,3 +43,11 @@ def test_a_pair_table_sums_takes_maxima_and_reads_zero_elsewhere():
     found = table.at(pairs_of(np.array([0, 0, 1, 2]), np.array([4, 5, 5, 5])))
     assert found["sum"].tolist() == [0, 7, -5, 0]
     assert found["best"].tolist() == [0, 7, -2, 0]
+
+
+def test_tied_pairs_are_not_chosen_by_label_number():
+    table = PairTable(pairs_of(0, np.arange(1000)), maxima={"score": np.arange(1000) == 999})
+    chosen = table.best_pairs(table["score"], 100)
+    assert len(chosen) == 100
+    assert 999 in chosen
+    assert 35 < np.sum(chosen < 500) < 65

@@ -72,7 +72,7 @@ def test_no_feature_betrays_a_label_that_only_held_out_documents_have(read):
     pairs = np.sort(pairs_of(0, labels.find(["D008288", "D002318"])))
     candidates = Candidates(pairs, 1, labels.trained, beliefs=np.array([0.05, 0.05]))
     batch = Batch([lone], corpus.context, held_out=True)
-    of_the_vocabulary = {"branch", "children", "name_cosine", "rank"}
+    of_the_vocabulary = {"branch", "children", "name_cosine"}
     for source in load_preset("default").sources.values():
         prepared = source.prepare(labels, corpus.context.analyzer)
         findings = source.examine(batch, {**prepared, **source.fit(rest, prepared)})

@@ -32,6 +32,7 @@ from labelkin_ranker.suggestions import Evidence
 
 _RANDOM_NEGATIVES = 20
 _UNTRAINED = -2.0
+_NO_RANK = 500
 _SHOWN = 5
 
 
@@ -106,11 +107,13 @@ class LinearScores(Findings):
 
     def features(self, candidates: Candidates) -> Mapping[str, Array]:
         scores = self.scores[candidates.documents, candidates.rows]
+        is_trained = self._biases[candidates.rows] > _UNTRAINED
         return {
             "score": scores,
             "over_bias": scores - self._biases[candidates.rows],
             "below_best": candidates.best(scores) - scores,
-            "rank": ranks_within(candidates.documents, scores),
+            # Untrained labels tie, and their order would betray those that are held out.
+            "rank": np.where(is_trained, ranks_within(candidates.documents, scores), _NO_RANK),
             "positive_mass": candidates.total(np.maximum(scores + 0.5, 0)),
         }
 
