@@ -9,6 +9,9 @@ from labelkin import Collection, Vocabulary
 from labelkin.cli import main
 from tests.support import corpus
 
+# As training does, but some tests import LightGBM first, and parallel workers share the cores.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
 pytest_plugins = [
     f"tests.support.{path.stem}" for path in Path(__file__).parent.glob("support/*_fixtures.py")
 ]

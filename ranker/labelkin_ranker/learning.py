@@ -39,8 +39,8 @@ class _Fit:
 
 
 def learn(preset: Preset, lessons: Sequence[Lesson], seed: int) -> Learned:
-    """With many documents, one fit leaves an eighth of them out for the check. With few, each
-    is left out in turn, and a last fit uses them all."""
+    """With many documents, one fit leaves an eighth of them out for the check. With few, a
+    fifth is left out in turn until enough are checked, and a last fit uses them all."""
     documents = [document for lesson in lessons for document in lesson.documents]
     if len({draw(each, seed) for each in documents}) < 2:
         raise InputError("learning needs two groups of texts; add some, or lower --min-frequency")
@@ -67,6 +67,8 @@ def learn(preset: Preset, lessons: Sequence[Lesson], seed: int) -> Learned:
         fit = _fit(preset, lessons, folds != fold, seed)
         log_odds[folds[owners] == fold] = fit.log_odds[folds[owners] == fold]
         checked |= as_stored & (folds == fold)
+        if checked.sum() >= _ENOUGH_TO_CHECK:
+            break
     if not has_many:
         fit = _fit(preset, lessons, np.ones(len(documents), bool), seed)
 
